@@ -1,0 +1,1 @@
+"""The orchestration around `tracking`: the workspace, its stages, the flow and the command line."""

@@ -1,0 +1,157 @@
+"""Typed settings that every tracker shares. A field's docstring is its comment in params.yaml."""
+
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from tracking.errors import refuse
+
+STRIDE = 8
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Factor = Annotated[float, Field(ge=1)]
+CropSize = Annotated[int, Field(ge=32, le=1024, multiple_of=2 * STRIDE)]
+Backbone = Literal["resnet18.tv_in1k", "resnet34.tv_in1k", "resnet50.tv_in1k"]
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, strict=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_blocks(cls, given: Any) -> Any:
+        """A block that is given in part takes the rest from this field's default, not from its class's."""
+        if not isinstance(given, dict):
+            return given
+        defaults = {
+            name: field.default.model_dump()
+            for name, field in cls.model_fields.items()
+            if isinstance(field.default, Config) and name in given
+        }
+        return merged(defaults, given)
+
+    @classmethod
+    def parse(cls, given: Any, source: str) -> Self:
+        """Validates, and refuses every wrong key and value by its dotted name."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            refuse(f"Wrong settings in {source}", [cls._explain(problem) for problem in error.errors()])
+            raise
+
+    @classmethod
+    def _explain(cls, problem: Any) -> str:
+        key = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "extra_forbidden":
+            close = get_close_matches(key, list(flattened(cls().model_dump())), n=1)
+            return f"{key}: no such key" + (f"; did you mean {close[0]}?" if close else "")
+        if problem["type"] == "value_error":
+            return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
+        if problem["type"] == "missing":
+            return f"{key}: a value is required"
+        return f"{key}: {problem['msg'].replace('Input should', 'should')}, not {problem['input']!r}"
+
+
+def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in changes.items():
+        both_blocks = isinstance(value, dict) and isinstance(base.get(key), dict)
+        result[key] = merged(base[key], value) if both_blocks else value
+    return result
+
+
+def flattened(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in tree.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat
+
+
+class Schedule(Config):
+    steps: PositiveInt = 3000
+    batch: Annotated[int, Field(ge=2)] = 8
+    """Samples in a step."""
+    rate: PositiveFloat = 2e-3
+    """AdamW's peak learning rate, reached after the warm-up and lowered on a cosine."""
+    warmup: Fraction = 0.05
+    """Share of the steps."""
+    weight_decay: NonNegativeFloat = 0.05
+    mixed_precision: bool = True
+    """Train in bfloat16 where the hardware has it."""
+
+
+class Sampling(Config):
+    max_gap: PositiveInt = 100
+    """Frames between the frames of one sample, at most."""
+    negatives: Fraction = 0.1
+    """Share of samples whose search crop shows another object."""
+    shift: Annotated[float, Field(ge=0, le=0.4)] = 0.22
+    """How far the target may be from the search crop's middle, as a share of its side."""
+    scale: Factor = 1.35
+    """Largest zoom of the search crop, in or out."""
+    stretch: Factor = 1.15
+    """Largest stretch of one axis; the other shrinks as much."""
+    rotation: Annotated[float, Field(ge=0, le=45)] = 12.0
+    """Degrees."""
+    colour: Annotated[float, Field(ge=0, lt=1)] = 0.3
+    """Largest change of brightness and contrast."""
+    grey: Fraction = 0.15
+    """Share of samples."""
+    blur: Fraction = 0.2
+    """Share of crops."""
+
+
+class Head(Config):
+    width: PositiveInt = 64
+    depth: PositiveInt = 3
+
+
+class Model(Config):
+    backbone: Backbone = "resnet18.tv_in1k"
+    """A timm model. It stays frozen."""
+    search_size: CropSize = 128
+    """Pixels."""
+    search_context: Factor = 4.0
+    """The search crop's side, in target sizes."""
+    head: Head = Head()
+
+
+class Inference(Config):
+    window: Fraction = 0.3
+    """Weight of the Hann window, which favours small moves."""
+    penalty_k: NonNegativeFloat = 0.08
+    """Penalty on changes of size and shape."""
+    size_rate: Fraction = 0.4
+    """How fast the size follows the prediction."""
+    lost_below: Fraction = 0.1
+    """A frame with a lower score is flagged as lost."""
+
+
+class TrackerConfig(Config):
+    """A tracker's block of params.yaml."""
+
+    model: Model = Model()
+    sampling: Sampling = Sampling()
+    training: Schedule = Schedule()
+    inference: Inference = Inference()
+
+    @property
+    def gated(self) -> bool:
+        """Whether it needs a MetricNet, rollouts and a quality evaluator."""
+        return False
+
+    def bundled(self) -> dict[str, Any]:
+        """The settings that tracking needs."""
+        return self.model_dump(include={"model", "inference"})

@@ -1,0 +1,1 @@
+"""Readers that turn each layout of labelled footage into the same `Sequence`."""

@@ -1,0 +1,30 @@
+"""One target in one piece of footage."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tracking.boxes import Array
+from tracking.errors import UserError
+from tracking.media.footage import Footage
+
+
+@dataclass(frozen=True, eq=False)
+class Sequence:
+    name: str
+    group: str
+    """Sequences of one group are never split between training and validation."""
+    footage: Footage
+    boxes: Array
+    """A row for each frame, as labelled but 0-based. An invalid box means that the target is absent."""
+
+    def check_length(self, frames: int) -> None:
+        if frames != len(self.boxes):
+            raise UserError(
+                f"{self.name} has {frames} frames but {len(self.boxes)} boxes. "
+                "Give one row for each frame, with NaN,NaN,NaN,NaN where the target is absent."
+            )
+
+    def frames(self) -> Iterator[Array]:
+        with self.footage.open() as stream:
+            self.check_length(stream.length)
+            yield from stream.frames

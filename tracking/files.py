@@ -1,0 +1,46 @@
+"""Files that appear whole or not at all, and the JSON that goes in them."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tracking.errors import UserError
+
+
+@contextmanager
+def replacing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """Yields a path to make a file or folder at, which becomes `target` if the block succeeds.
+
+    `scratch` must be on the same file system; by default the draft lies beside the target.
+    """
+    if scratch is None:
+        scratch = target.parent
+    scratch.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=scratch, prefix=".draft-") as folder:
+        draft = Path(folder, target.name)
+        yield draft
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if draft.is_dir() and target.exists():
+            shutil.move(target, Path(folder, f"old-{target.name}"))
+        draft.replace(target)
+
+
+def write_json(path: Path, value: Any) -> None:
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(value, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise UserError(f"{path} is not valid JSON: {error}.") from error
+
+
+def require_format(found: object, known: int, path: Path) -> None:
+    if found != known:
+        raise UserError(f"{path} has format {found}, but this release reads {known}. Upgrade trackpipe.")

@@ -1,0 +1,1 @@
+"""FQTrack: a memory of past frames, which a learned judge of tracking quality keeps clean."""

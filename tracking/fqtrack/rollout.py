@@ -1,0 +1,82 @@
+"""Rollouts: the ungated tracker runs over labelled video, and leaves a record to train the evaluator on."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from tracking import boxes
+from tracking.base import Run
+from tracking.boxes import Array
+from tracking.fqtrack.config import Rollout, Settings
+from tracking.fqtrack.gate import HISTORY
+from tracking.fqtrack.tracker import FQTrack
+from tracking.store.shard import Stored
+
+Record = dict[str, Array]
+"""For each tracked frame: `cues`, `response`, `overlap` with the truth, and its `age` in the rollout."""
+
+_MAX_PASSES = 4
+
+
+@dataclass(frozen=True)
+class Episode:
+    sequence: Stored
+    start: int
+    length: int
+    seed: int
+
+
+def plan(sequences: list[Stored], settings: Rollout, budget: int, seed: int) -> list[Episode]:
+    """Episodes from random places in each video in turn, until the budget of frames is spent."""
+    rng = np.random.default_rng(seed)
+    episodes: list[Episode] = []
+    for index in np.concatenate([rng.permutation(len(sequences)) for _ in range(_MAX_PASSES)]):
+        sequence = sequences[index]
+        frames, visible = len(sequence.sequence().boxes), sequence.window_frames()
+        starts = visible[visible <= max(visible[0], frames - settings.length)]
+        start = int(rng.choice(starts))
+        length = min(settings.length, frames - start)
+        if length > HISTORY:
+            episodes.append(Episode(sequence, start, length, int(rng.integers(1 << 62))))
+            budget -= length
+        if budget <= 0:
+            break
+    return episodes
+
+
+def roll_out(episode: Episode, settings: Settings, run: Run) -> Record:
+    seen: list[tuple[Array, Array]] = []
+
+    def record_and_accept(cues: Array, response: Array) -> bool:
+        seen.append((cues, response))
+        return True
+
+    sequence, rng = episode.sequence.sequence(), np.random.default_rng(episode.seed)
+    frames = islice(sequence.frames(), episode.start, episode.start + episode.length)
+    truth = sequence.boxes[episode.start : episode.start + episode.length]
+    tracker = FQTrack(settings, run, lambda: record_and_accept)
+    tracker.init(next(frames), truth[0])
+    every = settings.rollout.throw_every
+    first_throw = HISTORY + rng.integers(min(every, episode.length - HISTORY))
+    outputs = []
+    for age, frame in enumerate(frames, start=1):
+        if age >= first_throw and (age - first_throw) % every == 0:
+            tracker.box = _thrown(tracker.box, rng)
+        elif (
+            age > first_throw and (age - first_throw) % every == every // 3 and boxes.is_valid(truth[age - 1])
+        ):
+            tracker.box = truth[age - 1]  # Or most of the rollout would be one long failure.
+        outputs.append(tracker.update(frame).box)
+    cues, responses = zip(*seen, strict=True)
+    return {
+        "cues": np.stack(cues),
+        "response": np.stack(responses).astype(np.float16),
+        "overlap": np.where(boxes.is_valid(truth[1:]), boxes.iou(np.array(outputs), truth[1:]), 0),
+        "age": np.arange(1, episode.length),
+    }
+
+
+def _thrown(box: Array, rng: np.random.Generator) -> Array:
+    angle, distance = rng.uniform(0, 2 * np.pi), rng.uniform(2, 3) * boxes.extent(box)
+    return boxes.around(boxes.centre(box) + distance * np.array([np.cos(angle), np.sin(angle)]), box[2:])

@@ -1,0 +1,62 @@
+"""FQTrack on a video: search with the memory, judge the result, and remember it if it is good."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tracking import boxes
+from tracking.base import Run, Tracker
+from tracking.boxes import Array
+from tracking.crops import View
+from tracking.fqtrack.appearance import Appearance
+from tracking.fqtrack.config import FQModel, Settings
+from tracking.fqtrack.gate import Gate, LearnedGate
+from tracking.fqtrack.memory import Memory
+
+
+def memory_view(model: FQModel, box: Array) -> View:
+    return View.square(box, model.memory_context * float(boxes.extent(box)), model.memory_size)
+
+
+def search_view(model: FQModel, box: Array) -> View:
+    return View.square(box, model.search_context * float(boxes.extent(box)), model.search_size)
+
+
+class FQTrack(Tracker):
+    settings: Settings
+
+    def __init__(self, settings: Settings, run: Run, new_gate: Callable[[], Gate] | None) -> None:
+        super().__init__(settings, run)
+        self._new_gate = new_gate
+
+    def _start(self, frame: Array) -> None:
+        self.memory = Memory(self._encode(frame), self.settings.inference)
+        if self._new_gate:
+            self._gate = self._new_gate()
+            self._appearance = Appearance(
+                self._run, self.settings.metricnet.model.patch_size, frame, self.box
+            )
+
+    def _search_view(self) -> View:
+        return search_view(self.settings.model, self.box)
+
+    def _search(self, crop: Array) -> tuple[Array, Array]:
+        return self._run("tracker.locate", np.concatenate(self.memory.select(), axis=1), crop)
+
+    def _remember(self, frame: Array, response: Array) -> None:
+        accepted = not self._new_gate or self._gate(self._cues(frame, response), response)
+        if accepted or self.settings.inference.prev_frame == "always":
+            self.memory.add(self._encode(frame), accepted)
+
+    def _cues(self, frame: Array, response: Array) -> Array:
+        place = self.box / np.tile(frame.shape[1::-1], 2)
+        return np.array([*place, response.max(), *self._appearance.cues(frame, self.box)], dtype=np.float32)
+
+    def _encode(self, frame: Array) -> Array:
+        view = memory_view(self.settings.model, self.box)
+        box = view.to_crop(self.box).astype(np.float32)
+        return self._run("tracker.encode", view.cut(frame, self._fill)[None], box[None])
+
+
+def create(settings: Settings, run: Run) -> Tracker:
+    return FQTrack(settings, run, (lambda: LearnedGate(run)) if settings.gated else None)

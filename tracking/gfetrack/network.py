@@ -1,0 +1,56 @@
+"""GFETrack's network."""
+
+from torch import Tensor, nn
+
+from tracking.config import STRIDE
+from tracking.gfetrack.attention import ECA, FSA, positional_code
+from tracking.gfetrack.config import GFEModel, Settings
+from tracking.nn.backbone import Backbone
+from tracking.nn.head import Cells, DenseHead
+
+
+class FusionLayer(nn.Module):
+    def __init__(self, settings: GFEModel) -> None:
+        super().__init__()
+        self.template_self, self.search_self = FSA(settings), FSA(settings)
+        self.template_cross, self.search_cross = ECA(settings), ECA(settings)
+
+    def forward(self, z: Tensor, z_code: Tensor, x: Tensor, x_code: Tensor) -> tuple[Tensor, Tensor]:
+        z, x = self.template_self(z, z_code), self.search_self(x, x_code)
+        return self.template_cross(z, z_code, x, x_code), self.search_cross(x, x_code, z, z_code)
+
+
+class GFENetwork(nn.Module):
+    template_code: Tensor
+    search_code: Tensor
+
+    def __init__(self, settings: GFEModel, download: bool = False) -> None:
+        super().__init__()
+        self.cells = settings.search_size // STRIDE
+        self.backbone = Backbone(settings.backbone, download)
+        self.neck = nn.Sequential(
+            nn.Conv2d(self.backbone.channels, settings.width, 1, bias=False), nn.BatchNorm2d(settings.width)
+        )
+        self.layers = nn.ModuleList(FusionLayer(settings) for _ in range(settings.layers))
+        self.last = ECA(settings)
+        self.head = DenseHead(settings.width, settings.head)
+        for name, size in (("template_code", settings.template_size), ("search_code", settings.search_size)):
+            self.register_buffer(name, positional_code(size // STRIDE, settings.width), persistent=False)
+
+    def encode(self, crops: Tensor) -> Tensor:
+        return self.neck(self.backbone(crops)).flatten(2).mT
+
+    def forward(self, template: Tensor, search: Tensor) -> Cells:
+        """Takes the encoded template, and the search crop."""
+        z, x = template, self.encode(search)
+        for layer in self.layers:
+            z, x = layer(z, self.template_code, x, self.search_code)
+        x = self.last(x, self.search_code, z, self.template_code)
+        return self.head(x.mT.unflatten(2, (self.cells, self.cells)))
+
+    def locate(self, template: Tensor, search: Tensor) -> tuple[Tensor, Tensor]:
+        return self(template, search).decode()
+
+
+def networks(settings: Settings) -> dict[str, nn.Module]:
+    return {"tracker": GFENetwork(settings.model)}

@@ -1,0 +1,71 @@
+"""The process that decodes videos. A damaged file can hang or crash FFmpeg, so it runs on its own.
+
+Sent a path, it answers with a dict of `frames` and `fps`. Sent None, it answers with the next frame.
+A string in place of either is an error.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+import av
+import decord
+
+_SLACK_SECONDS = 0.5
+
+
+def count_frames(path: str) -> int:
+    """The frames that a player shows. decord's own count misses a cut, and includes what an edit hides."""
+    with av.open(path) as container:
+        if not container.streams.video:
+            raise ValueError("it has no video stream")
+        video, frames, end = container.streams.video[0], 0, 0.0
+        for packet in container.demux():
+            if packet.stream is video and packet.size:
+                if packet.is_corrupt:
+                    raise ValueError(f"it is cut off or damaged after {frames} frames")
+                frames += not packet.is_discard
+            if packet.pts is not None and packet.time_base:
+                end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+        claimed = (container.duration or 0) / av.time_base
+        if 0 < end < claimed - _SLACK_SECONDS:
+            raise ValueError(f"it is cut off at {end:.1f} s of the {claimed:.1f} s that its header claims")
+    return frames
+
+
+def answers(path: str) -> Iterator[object]:
+    frames, sent = 0, 0
+    try:
+        frames = count_frames(path)
+        # With any other tolerance decord repeats a frame in place of one that it can't decode.
+        reader = decord.VideoReader(path, num_threads=1, fault_tol=0)
+        yield {"frames": frames, "fps": reader.get_avg_fps()}
+        while sent < frames:
+            yield reader.next().asnumpy()
+            sent += 1
+    except av.FFmpegError as error:
+        yield (
+            str(error.strerror).lower() if isinstance(error, OSError) else "it is not a video, or is damaged"
+        )
+    except ValueError as error:
+        yield str(error)
+    except (decord.DECORDError, decord.DECORDLimitReachedError, RuntimeError, StopIteration):
+        yield f"frame {sent} of {frames} is damaged, or its codec is not supported"
+
+
+def serve(pipe: Connection) -> None:
+    ready = None
+    while True:
+        if path := pipe.recv():
+            video = answers(path)
+            ready = next(video)
+        pipe.send(ready)
+        ready = next(video, None)  # Decoded while the caller works on the frame before.
+
+
+if __name__ == "__main__":
+    with suppress(EOFError, ConnectionError):
+        serve(Connection(int(sys.argv[1])))
+    os._exit(0)  # decord's threads can block a normal exit.

@@ -1,0 +1,108 @@
+"""Reading and writing video files."""
+
+import atexit
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from multiprocessing import Pipe
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from tracking.boxes import Array
+from tracking.errors import UserError
+
+SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".flv"}
+DEADLINE_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Stream:
+    """Frames that come once, in order."""
+
+    length: int
+    fps: float
+    frames: Iterator[Array]
+
+
+class _Decoder:
+    """A `tracking.media.decoder` process. It ends when this one does."""
+
+    def __init__(self) -> None:
+        self._pipe, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "tracking.media.decoder", str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+        self.healthy = True
+
+    def ask(self, request: str | None, name: str) -> Any:
+        self.healthy = False
+        try:
+            self._pipe.send(request)
+            answer = self._pipe.recv() if self._pipe.poll(DEADLINE_SECONDS) else "decoding it hangs"
+        except (EOFError, OSError):
+            answer = "it crashes the decoder"
+        if isinstance(answer, str):
+            raise UserError(f"Can't read {name}: {answer}. Copy or export it again.")
+        self.healthy = True
+        return answer
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._pipe.close()
+
+
+# Loading decord takes a second, which is longer than a short clip takes to decode.
+_idle: SimpleQueue[_Decoder] = SimpleQueue()
+
+
+@atexit.register
+def _stop_idle() -> None:
+    while not _idle.empty():
+        _idle.get().stop()
+
+
+@contextmanager
+def read(path: Path, name: str) -> Iterator[Stream]:
+    """Decodes in order, because seeking can land on the wrong frame. Errors call the video `name`."""
+    try:
+        decoder = _idle.get_nowait()
+    except Empty:
+        decoder = _Decoder()
+    try:
+        header = decoder.ask(str(path.resolve()), name)
+        yield Stream(
+            header["frames"], header["fps"], (decoder.ask(None, name) for _ in range(header["frames"]))
+        )
+    finally:
+        if decoder.healthy:
+            _idle.put(decoder)
+        else:
+            decoder.stop()
+
+
+@contextmanager
+def write(path: Path, fps: float) -> Iterator[Callable[[Array], None]]:
+    """Yields a function that appends a frame to an H.264 file, which browsers play."""
+    import av  # Only the decoder process needs it to read.
+
+    with av.open(str(path.resolve()), "w", format="mp4", options={"movflags": "faststart"}) as container:
+        rate = Fraction(fps).limit_denominator(1001)
+        stream = container.add_stream("libx264", rate, options={"crf": "20", "preset": "veryfast"})
+        stream.pix_fmt = "yuv420p"
+
+        def append(frame: Array) -> None:
+            if not stream.codec_context.is_open:
+                stream.height, stream.width = (side + side % 2 for side in frame.shape[:2])  # 4:2:0 is even.
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
+
+        yield append
+        container.mux(stream.encode())

@@ -1,0 +1,58 @@
+"""One pass of a tracker over a sequence: start on the first true box, and never reset."""
+
+import time
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tracking import boxes
+from tracking.base import Tracker
+from tracking.boxes import Array
+from tracking.datasets.sequence import Sequence
+from tracking.errors import UserError
+
+
+@dataclass(frozen=True)
+class Result:
+    boxes: Array
+    """A row for each frame; NaN before the target first shows."""
+    lost: Array
+    seconds: float = 0.0
+    """Spent in `update`, so without decoding."""
+
+    @property
+    def updates(self) -> int:
+        return int(boxes.is_valid(self.boxes).sum()) - 1
+
+    @classmethod
+    def standing_still(cls, truth: Array) -> Self:
+        """The baseline: the first box, never moved."""
+        return cls(np.tile(truth[first_visible(truth)], (len(truth), 1)), np.zeros(len(truth), bool))
+
+
+def first_visible(truth: Array) -> int:
+    return int(np.argmax(boxes.is_valid(truth)))
+
+
+def is_scorable(truth: Array) -> bool:
+    """Whether the target shows again after the box that the tracker is given."""
+    return bool(boxes.is_valid(truth).sum() >= 2)
+
+
+def one_pass(tracker: Tracker, sequence: Sequence) -> Result:
+    start = first_visible(sequence.boxes)
+    found, lost = np.full_like(sequence.boxes, np.nan), np.zeros(len(sequence.boxes), bool)
+    seconds = 0.0
+    for index, frame in enumerate(sequence.frames()):
+        if index == start:
+            found[index] = sequence.boxes[index]
+            try:
+                tracker.init(frame, found[index])
+            except UserError as error:
+                raise UserError(f"{sequence.name}, frame {index}: {error}") from error
+        elif index > start:
+            began = time.perf_counter()
+            found[index], _, lost[index] = tracker.update(frame)
+            seconds += time.perf_counter() - began
+    return Result(found.round(3), lost, seconds)  # As result files hold them, so that those score the same.

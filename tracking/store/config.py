@@ -1,0 +1,28 @@
+"""What a store keeps for training."""
+
+import math
+from typing import Annotated
+
+from pydantic import Field, PositiveInt
+
+from tracking.config import Config, Factor, TrackerConfig
+
+
+class Windows(Config):
+    context: Factor = 11.0
+    """Side of the window that is kept around each box, in target sizes."""
+    target_pixels: PositiveInt = 48
+    """A larger target is scaled down to this size."""
+    quality: Annotated[int, Field(ge=1, le=100)] = 90
+    """JPEG quality."""
+
+    def shortfalls(self, tracker: TrackerConfig) -> dict[str, int]:
+        """The least value of each setting that is too small for a tracker's most extreme crops."""
+        model, sampling = tracker.model, tracker.sampling
+        turn = math.radians(sampling.rotation)
+        reach = (1 + 2 * sampling.shift) * (math.cos(turn) + math.sin(turn))
+        needed = {
+            "context": model.search_context * sampling.scale * sampling.stretch * reach,
+            "target_pixels": model.search_size / model.search_context * sampling.scale,
+        }
+        return {key: math.ceil(value) for key, value in needed.items() if getattr(self, key) < value}
