@@ -35,8 +35,9 @@ class Tracker(ABC):
         self._hann = np.outer(hann, hann).ravel()
         self._started = False
 
-    def init(self, frame: Array, box: ArrayLike) -> None:
+    def init(self, frame: Array, box: ArrayLike) -> Estimate:
         """Starts afresh on the target at `box` (x, y, w, h) of an RGB frame."""
+        self._started = False
         _check_frame(frame)
         self.box = np.array(box, dtype=float)
         if self.box.shape != (4,) or not boxes.is_valid(self.box):
@@ -49,6 +50,7 @@ class Tracker(ABC):
         self._fill = mean_colour(frame)
         self._start(frame)
         self._started = True
+        return Estimate(tuple(self.box.tolist()), 1.0, False)
 
     def update(self, frame: Array) -> Estimate:
         """Finds the target in the next RGB frame."""

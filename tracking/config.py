@@ -59,6 +59,8 @@ class Config(BaseModel):
             return f"{key}: no such key" + (f"; did you mean {close[0]}?" if close else "")
         if problem["type"] == "value_error":
             return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
+        if problem["type"] == "string_pattern_mismatch":
+            return f"{key.removesuffix('.[key]')}: a name is a letter, then up to 63 letters, digits, - or _"
         if problem["type"] == "missing":
             return f"{key}: a value is required"
         return f"{key}: {problem['msg'].replace('Input should', 'should')}, not {problem['input']!r}"

@@ -30,6 +30,7 @@ class Episode:
 def plan(sequences: list[Stored], settings: Rollout, budget: int, seed: int) -> list[Episode]:
     """Episodes from random places in each video in turn, until the budget of frames is spent."""
     rng = np.random.default_rng(seed)
+    sequences = [sequence for sequence in sequences if len(sequence.window_frames())]
     episodes: list[Episode] = []
     for index in np.concatenate([rng.permutation(len(sequences)) for _ in range(_MAX_PASSES)]):
         sequence = sequences[index]

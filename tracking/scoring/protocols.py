@@ -50,11 +50,13 @@ class Protocol:
     first_pixel: int
     """The coordinate of the top left pixel in the dataset's own files, to which its rule refers."""
 
-    def own_coordinates(self, box: Array) -> Array:
-        return box + self.first_pixel * np.array([1, 1, 0, 0])
+    @property
+    def origin(self) -> Array:
+        """What to add to a 0-based box."""
+        return self.first_pixel * np.array([1, 1, 0, 0])
 
     def errors(self, truth: Array, found: Array) -> Errors:
-        return self.rule(self.own_coordinates(truth), self.own_coordinates(found))
+        return self.rule(truth + self.origin, found + self.origin)
 
 
 PROTOCOLS = {"otb": Protocol(_otb, first_pixel=1), "clips": Protocol(_clips, first_pixel=0)}

@@ -40,6 +40,10 @@ def is_scorable(truth: Array) -> bool:
     return bool(boxes.is_valid(truth).sum() >= 2)
 
 
+def frame_rate(results: list[Result]) -> float:
+    return sum(result.updates for result in results) / sum(result.seconds for result in results)
+
+
 def one_pass(tracker: Tracker, sequence: Sequence) -> Result:
     start = first_visible(sequence.boxes)
     found, lost = np.full_like(sequence.boxes, np.nan), np.zeros(len(sequence.boxes), bool)

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Generic
@@ -31,11 +31,18 @@ class Training(Generic[Data]):
     """A sample depends only on the seed, the step and its slot, so a resumed run equals an unbroken one."""
 
     def __init__(
-        self, task: Task[Data], data: Data, held_out: Data | None, schedule: Schedule, seed: int, device: str
+        self,
+        new_task: Callable[[], Task[Data]],
+        data: Data,
+        held_out: Data | None,
+        schedule: Schedule,
+        seed: int,
+        device: str,
     ) -> None:
-        self.task, self.data, self.held_out = task, data, held_out
+        torch.manual_seed(seed)
+        self.task, self.data, self.held_out = new_task(), data, held_out
         self.schedule, self.seed, self.device = schedule, seed, torch.device(device)
-        self.network = task.network.to(self.device)
+        self.network = self.task.network.to(self.device)
         self.weights = [weight for weight in self.network.parameters() if weight.requires_grad]
         groups: list[dict[str, Any]] = [
             {"params": [w for w in self.weights if w.ndim > 1], "weight_decay": schedule.weight_decay},

@@ -1,0 +1,50 @@
+"""The `trackpipe` command. Each command imports what it needs when it runs, so that help is quick."""
+
+import traceback
+from typing import NoReturn
+
+import typer
+
+from pipelines import terminal
+from pipelines.cli import data, models, pipeline, tracks, ui
+from pipelines.services import environment, processes
+from tracking.errors import UserError
+
+app = typer.Typer(
+    help="Turns labelled video into trained, evaluated, versioned single-object trackers.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (pipeline.demo, pipeline.init, pipeline.run, tracks.evaluate, tracks.track):
+    app.command()(command)
+for command in (models.models, models.promote, ui.ui):
+    app.command()(command)
+app.command(hidden=True)(pipeline.stage)
+app.add_typer(data.app, name="data")
+
+
+def main() -> NoReturn:
+    environment.quieten()
+    processes.leave(_exit_code())
+
+
+def _exit_code() -> int:
+    try:
+        app(prog_name="trackpipe")
+    except SystemExit as exit:
+        return exit.code if isinstance(exit.code, int) else int(exit.code is not None)
+    except processes.Interrupted as interruption:
+        terminal.err.print(f"Stopped: {interruption}. Finished work is kept; run again to go on.")
+        return interruption.exit_code
+    except (UserError, OSError) as error:
+        terminal.err.print(f"Error: {error}")
+        return 1
+    except Exception as error:
+        traceback.print_exc()
+        if terminal.log_file:
+            terminal.err.print(f"Error: {error!r}\nThe traceback is in {terminal.log_file}")
+        return 1
+    return 0

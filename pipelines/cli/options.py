@@ -1,0 +1,11 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import Option
+
+Json = Annotated[bool, Option("--json", help="Print one JSON value.")]
+Model = Annotated[
+    str,
+    Option(metavar="REF", help="A bundle's folder, fqtrack (its champion), fqtrack/3 or fqtrack@candidate."),
+]

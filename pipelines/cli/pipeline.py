@@ -1,0 +1,119 @@
+"""Commands that make a workspace and run its pipeline."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pipelines import terminal
+from pipelines.workspace import Workspace, is_workspace
+
+
+def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("demo")) -> None:
+    """Train and score both trackers on generated clips.
+
+    It takes a few minutes, and uses none of your team's services. Example: trackpipe demo
+    """
+    from pipelines import demo
+
+    terminal.err.print("The demo runs on generated clips of patterned shapes, not on real video.")
+    workspace = demo.prepare(folder)
+    _run(workspace, [], "demo", [])
+    clip, box = demo.example(workspace)
+    terminal.out.print(
+        "\nThese scores are on generated clips. Try next:\n"
+        f"  cd {shlex.quote(os.path.relpath(workspace.root))}\n"
+        f"  {_command()} track {clip} --box {box} --model fqtrack --out boxes.csv --render boxes.mp4\n"
+        f"  {_command()} ui\n"
+        f"To train on your own video, start with `{_command()} init DIR`."
+    )
+
+
+def init(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path()) -> None:
+    """Make a workspace with no datasets.
+
+    Example: trackpipe init harbour
+    """
+    from pipelines.workspace.create import create
+
+    if is_workspace(folder):
+        terminal.out.print(f"{folder.resolve()} is a workspace already.")
+        return
+    workspace = create(folder)
+    terminal.out.print(f"Made a workspace in {workspace.root}. There, add a dataset and train:")
+    terminal.out.print(f"  {_command()} data add clips FOLDER --role train\n  {_command()} run")
+
+
+def run(
+    stages: Annotated[
+        list[str] | None, Argument(metavar="[STAGE]...", help="Only these, and what they need.")
+    ] = None,
+    preset: Annotated[str | None, Option(metavar="demo|small", help="Reset the trackers' settings.")] = None,
+    settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would run, and why.")] = False,
+) -> None:
+    """Run the stale stages, and register the trackers.
+
+    --preset and --set write to params.yaml. Example: trackpipe run --set gfetrack.training.steps=8000
+    """
+    from pipelines import runs
+
+    workspace = Workspace.find()
+    if not dry_run:
+        _run(workspace, stages or [], preset, settings or [])
+    elif reasons := runs.dry_run(workspace, stages or [], preset, settings or []):
+        for name, reason in reasons.items():
+            terminal.out.print(f"{name}: {reason}")
+    else:
+        terminal.out.print("Nothing to run: every stage is up to date.")
+
+
+def stage(name: str) -> None:
+    """Run one stage. dvc.yaml calls this."""
+    from pipelines import runs
+
+    runs.run_stage(Workspace.find(), name)
+
+
+def _run(workspace: Workspace, stages: list[str], preset: str | None, settings: list[str]) -> None:
+    from pipelines import runs
+
+    registered = runs.run(workspace, stages, preset, settings)
+    if registered:
+        _print_scores(workspace, list(registered))
+        terminal.out.print(f"\nRegistered: {', '.join(registered.values())}")
+    if any("candidate" in standing for standing in registered.values()):
+        terminal.out.print(f"A candidate replaces the champion with `{_command()} promote NAME@candidate`.")
+    if not stages or "report" in stages:
+        terminal.out.print(f"Report: {workspace.root / 'report' / 'index.html'}")
+
+
+def _print_scores(workspace: Workspace, trackers: list[str]) -> None:
+    from tracking.files import read_json
+    from tracking.scoring.benchmark import coverage
+
+    metrics = {name: read_json(workspace.root / "metrics" / f"{name}.json") for name in trackers}
+    rows = [
+        (
+            *(dataset, role, coverage(scores["sequences"], scores.get("of_sequences"))),
+            *(metrics[name][role][dataset]["auc"] for name in trackers),
+            scores["still_auc"],
+        )
+        for role, datasets in metrics[trackers[0]].items()
+        for dataset, scores in datasets.items()
+    ]
+    if rows:
+        terminal.out.print("\nSuccess AUC")
+        terminal.print_table(["dataset", "role", "sequences", *trackers, "still box"], rows)
+    else:
+        terminal.out.print("\nNo video is held out, so there are no scores. Add some with --role test.")
+
+
+def _command() -> str:
+    """How to call this installation from any folder."""
+    own, found = Path(sys.argv[0]).resolve(), shutil.which("trackpipe")
+    return "trackpipe" if found and Path(found).resolve() == own else shlex.quote(str(own))

@@ -1,0 +1,99 @@
+"""Commands that run a model. With a bundle's folder as the model, they need no workspace."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pipelines import terminal
+from pipelines.cli.options import Json, Model
+from pipelines.workspace import Workspace
+from tracking.errors import UserError
+from tracking.trackers import TRACKERS
+
+
+def evaluate(
+    path: Annotated[Path, Argument(metavar="FOLDER", help="Your own clips, or OTB.")],
+    model: Model,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write a result file for each sequence.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Run a model over a dataset, and score it.
+
+    Example: trackpipe evaluate ~/otb --model fqtrack
+    """
+    from tracking import evaluation
+    from tracking.scoring.benchmark import coverage
+    from tracking.scoring.runs import frame_rate
+
+    if out and out.resolve().is_relative_to(path.resolve()):
+        raise UserError(f"Results in {out} could overwrite the labels. Choose a folder outside the dataset.")
+    benchmark = evaluation.read_benchmark(path)
+    bundle = _bundle(model)
+    with terminal.progress("evaluate") as advance:
+        results = evaluation.run(bundle, benchmark, advance)
+    if out:
+        benchmark.write(out, results)
+    summary = benchmark.summary(results) | {"fps": frame_rate(results)}
+    if as_json:
+        terminal.print_json(summary | {"protocol": benchmark.protocol})
+        return
+    sequences = coverage(int(summary.pop("sequences")), benchmark.full_size)
+    summary.pop("of_sequences", None)
+    rows = [("protocol", benchmark.protocol), ("sequences", sequences), *summary.items()]
+    terminal.print_table(["model", model], rows)
+
+
+def track(
+    video: Annotated[Path, Argument(metavar="VIDEO", help="A video file, or a folder of frames.")],
+    box: Annotated[
+        list[str], Option(metavar="X,Y,W,H", help="The target in the first frame, 0-based. May be repeated.")
+    ],
+    model: Model,
+    out: Annotated[Path, Option(metavar="FILE.csv", help="A row for each frame and target.")],
+    render: Annotated[Path | None, Option(metavar="FILE.mp4", help="The video with boxes drawn.")] = None,
+) -> None:
+    """Follow a target through a video.
+
+    Example: trackpipe track walk.mp4 --box 204,150,17,50 --model fqtrack --out boxes.csv
+    """
+    from tracking.media.footage import Footage
+
+    boxes, footage = [_parse_box(text) for text in box], Footage.at(video)
+    outputs = [file for file in (out, render) if file]
+    for file in outputs:
+        if file.is_dir():
+            raise UserError(f"{file} is a folder. Name a file to write.")
+    if len({file.resolve() for file in (video, *outputs)}) <= len(outputs):
+        raise UserError("The video, --out and --render must be different files.")
+    bundle = _bundle(model)
+    from tracking import follow
+
+    with terminal.progress("track") as advance:
+        frames, lost = follow.write_tracks(bundle, footage, boxes, out, render, advance)
+    written = " and ".join(map(str, outputs))
+    terminal.out.print(f"Tracked {frames} frames, with {lost} boxes flagged as lost. Wrote {written}.")
+
+
+def _parse_box(text: str) -> list[float]:
+    try:
+        x, y, w, h = map(float, re.split(r"\s*[,;]\s*|\s+", text.strip(" []()")))
+    except ValueError:
+        raise UserError(f"--box takes four numbers, X,Y,W,H, such as 204,150,17,50, not {text!r}.") from None
+    return [x, y, w, h]
+
+
+def _bundle(reference: str) -> Path:
+    folder = Path(reference)
+    if (folder / "config.json").is_file() or re.split("[/@]", reference)[0] not in TRACKERS:
+        if not folder.is_dir():
+            raise UserError(f"{reference} is neither a bundle's folder nor one of {', '.join(TRACKERS)}.")
+        return folder
+    workspace = Workspace.find()
+    from pipelines.registry.versions import Registry
+
+    registry = Registry(workspace)
+    version = registry.find(reference)
+    terminal.err.print(f"Using {version}.")
+    return registry.bundle(version)

@@ -1,0 +1,123 @@
+"""The graph in dvc.yaml, as DVC sees it. Only one thread may use it: DVC loses commits otherwise."""
+
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import networkx
+from dvc.exceptions import DvcException
+from dvc.repo import Repo, lock_repo
+from dvc.stage import PipelineStage
+from dvc.stage.cache import RunCacheNotFoundError
+from dvc.stage.utils import split_params_deps
+
+from pipelines.shards import Shards, pointer_file
+from pipelines.workspace import Workspace
+from tracking.errors import UserError
+
+
+@dataclass(frozen=True)
+class Inputs:
+    params: dict[str, Any]
+    """By dotted key, from params.yaml and pins.yaml."""
+    files: dict[str, str]
+    """Each dependency's hash."""
+
+
+class Graph:
+    """Stages go by DVC's names, such as `split` and `train@fqtrack`."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._root = Path(repo.root_dir)
+        self._stages = {
+            stage.name: stage
+            for stage in repo.index.stages
+            if isinstance(stage, PipelineStage) and Path(stage.path) == self._root / "dvc.yaml"
+        }
+        own = repo.index.graph.subgraph(self._stages.values())
+        self._needs = networkx.relabel_nodes(own, lambda stage: stage.name)
+        self.shards = Shards(Path(repo.cache.local.path))
+
+    @classmethod
+    @contextmanager
+    def open(cls, workspace: Workspace) -> Iterator["Graph"]:
+        """Holds DVC's lock throughout, so that `dvc gc` or `dvc checkout` takes no file from under a run."""
+        try:
+            with chdir(workspace.root), Repo() as repo, lock_repo(repo):
+                yield cls(repo)
+        except DvcException as error:
+            raise UserError(f"DVC: {error}") from error
+
+    def select(self, targets: list[str]) -> list[str]:
+        """The targets and all that they need, with the stages that most others wait for first."""
+        chosen = set() if targets else set(self._stages)
+        for target in targets:
+            named = [name for name in self._stages if target in (name, name.partition("@")[0])]
+            if not named:
+                raise UserError(
+                    f"There is no stage called {target!r}. Choose from {', '.join(self._stages)}."
+                )
+            chosen.update(named, *(networkx.descendants(self._needs, name) for name in named))
+        in_order = (name for name in self._stages if name in chosen)
+        return sorted(in_order, key=lambda name: -len(networkx.ancestors(self._needs, name)))
+
+    def parents(self, name: str) -> set[str]:
+        return set(self._needs.successors(name))
+
+    def outputs(self, name: str) -> list[str]:
+        return [out.def_path for out in self._stages[name].outs]
+
+    def output_hashes(self, name: str) -> dict[str, str]:
+        """As last committed."""
+        return {out.def_path: out.hash_info.value for out in self._stages[name].outs}
+
+    def params(self, name: str) -> dict[str, Any]:
+        files, _ = split_params_deps(self._stages[name])
+        return {key: value for file in files for key, value in file.read_params().items()}
+
+    def inputs(self, name: str) -> Inputs:
+        """As they are now."""
+        _, files = split_params_deps(self._stages[name])
+        return Inputs(self.params(name), {file.def_path: file.get_hash().value for file in files})
+
+    def changes(self, name: str) -> list[str]:
+        """Why a stage is stale; empty if it is not. This is what `dvc status` reports."""
+        stage = self._stages[name]
+        if not stage.changed():
+            return []
+        if not all(out.hash_info for out in stage.outs):
+            return ["never run"]
+        reasons = []
+        for entry in (*stage.deps, *stage.outs):
+            for path, state in entry.status().items():
+                changed = state if isinstance(state, dict) else {path: state}
+                reasons += [f"{what} {how}" for what, how in changed.items()]
+        return reasons or ["its definition changed"]
+
+    def restore(self, name: str) -> bool:
+        """Takes the outputs of an earlier run with the same inputs, if DVC's run cache has one."""
+        stage = self._stages[name]
+        if any(out.persist for out in stage.outs):
+            return False
+        for out in stage.outs:
+            if not out.use_cache or out.status():  # DVC would ask before it overwrote these.
+                out.remove()
+        try:
+            self._repo.stage_cache.restore(stage, dry=False)
+        except RunCacheNotFoundError:
+            return False
+        self.commit(name)
+        return True
+
+    def commit(self, name: str) -> None:
+        stage = self._stages[name]
+        stage.save()
+        stage.commit()
+        stage.dump(update_pipeline=False)
+
+    def link_shards(self, dataset: str) -> None:
+        """Checks out data/shards/NAME, without which `dvc status` would call it deleted."""
+        self._repo.stage.load_one(str(pointer_file(self._root, dataset))).checkout(force=True)

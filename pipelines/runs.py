@@ -1,0 +1,129 @@
+"""`trackpipe run` and `trackpipe stage`, from the lock to the registry.
+
+Each service is imported and started only once it is needed, so a run with nothing to do starts none.
+"""
+
+import os
+from contextlib import ExitStack
+from datetime import datetime
+
+from pipelines import stages, terminal
+from pipelines.agenda import Agenda, preview
+from pipelines.graph import Graph
+from pipelines.registry import registration
+from pipelines.services.prefect_server import PrefectServer
+from pipelines.services.processes import Stop
+from pipelines.workspace import Workspace, params_file, pins
+from pipelines.workspace.params import Params
+from tracking.errors import UserError
+
+LOGS_KEPT = 50
+
+
+def run(workspace: Workspace, targets: list[str], preset: str | None, settings: list[str]) -> dict[str, str]:
+    """Brings the targets up to date. Returns where each evaluated tracker stands in the registry."""
+    with workspace.locked():
+        params = _settle(workspace, preset, settings)
+        stop = _begin(workspace)
+        with Graph.open(workspace) as graph:
+            chosen = graph.select(targets)
+            agenda = Agenda(graph, chosen)
+            if agenda.due:
+                _work(workspace, params, graph, agenda, stop)
+            else:
+                terminal.err.print("Nothing to run: every stage is up to date.")
+            stop.check()
+            evaluated = [name for name in params.trackers if f"evaluate@{name}" in chosen]
+            return {name: registration.register(workspace, params, graph, name) for name in evaluated}
+
+
+def dry_run(
+    workspace: Workspace, targets: list[str], preset: str | None, settings: list[str]
+) -> dict[str, str]:
+    """Says why each stage would run. It refreshes pins.yaml, but leaves params.yaml as it was."""
+    file = params_file.path(workspace)
+    with workspace.locked():
+        before, unchanged = file.read_bytes(), params_file.read(workspace)
+        try:
+            _settle(workspace, preset, settings)
+            with Graph.open(workspace) as graph:
+                return preview(graph, graph.select(targets))
+        finally:
+            if preset or settings:
+                file.write_bytes(before)
+                pins.refresh(workspace, unchanged)
+
+
+def run_stage(workspace: Workspace, name: str) -> None:
+    """Runs one stage for `dvc repro`, which commits its outputs."""
+    from pipelines.execution import Executor
+    from pipelines.journal import Journal
+
+    with workspace.locked():
+        gated = pins.read(workspace).get("gated")
+        params = _settle(workspace, None, [])
+        if params.gated != gated:
+            raise UserError("params.yaml changed which stages there are. Run `dvc repro` again.")
+        stop = _begin(workspace)
+        with Graph.open(workspace) as graph:
+            if name not in graph.select([name]):
+                raise UserError(f"Name one stage, such as {graph.select([name])[-1]}.")
+            executor = Executor(workspace, params, graph, Journal(workspace, params.project), stop)
+            _start_ray([name], stop)
+            execution = executor.prepare(name)
+            execution.work()
+            execution.finish()
+
+
+def _settle(workspace: Workspace, preset: str | None, settings: list[str]) -> Params:
+    """Checks the parameters, and writes what DVC is to read."""
+    params = params_file.read(workspace, preset, settings)
+    if not params.shares():
+        raise UserError(
+            "There is nothing to train on. Add it with `trackpipe data add NAME FOLDER --role train`."
+        )
+    params_file.write(workspace, params)
+    pins.refresh(workspace, params)
+    return params
+
+
+def _begin(workspace: Workspace) -> Stop:
+    logs = workspace.state / "logs"
+    for old in sorted(logs.glob("*.log"))[:-LOGS_KEPT]:
+        old.unlink()
+    terminal.divert_noise(logs / f"{datetime.now():%Y-%m-%dT%H-%M-%S}.log")
+    stop = Stop()
+    stop.on_signals()
+    return stop
+
+
+def _work(workspace: Workspace, params: Params, graph: Graph, agenda: Agenda, stop: Stop) -> None:
+    shares = ", ".join(f"{name} {share:.0%}" for name, share in params.shares().items())
+    terminal.err.print(f"Shares of training samples: {shares}.")
+    terminal.err.print(f"Starting the services. Their log is {terminal.log_file}")
+    with ExitStack() as services:
+        server = None if os.environ.get("PREFECT_API_URL") else PrefectServer(workspace.state / "prefect")
+        from pipelines import flow
+        from pipelines.execution import Executor
+        from pipelines.journal import Journal
+
+        journal = Journal(workspace, params.project)
+        run_id = services.enter_context(journal.run("pipeline", params.model_dump()))
+        slots = _start_ray(agenda.remaining, stop)
+        if server:
+            server.wait()
+            services.callback(server.stop)
+        stop.check()
+        flow.run(Executor(workspace, params, graph, journal, stop), agenda, slots, run_id)
+
+
+def _start_ray(names: list[str], stop: Stop) -> int:
+    """Starts Ray if one of these stages uses it. Returns how many stages may run at once."""
+    stop.check()
+    if not any(stages.STAGES[stages.kind(name)].uses_ray for name in names):
+        return 1
+    from pipelines.services import ray_runtime
+
+    ray_runtime.start()
+    stop.on_signals()
+    return ray_runtime.slots()

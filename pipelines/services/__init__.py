@@ -1,0 +1,1 @@
+"""Starting and stopping Ray, Prefect and MLflow, on loopback and without telemetry."""

@@ -1,0 +1,16 @@
+"""What a run scores its trackers on."""
+
+from pipelines.job import Job
+from pipelines.stages import split_files
+from pipelines.stages.split_files import Part
+from tracking.scoring.benchmark import Benchmark
+
+
+def held_out(job: Job) -> list[tuple[Part, Benchmark]]:
+    """The videos of each dataset that are for testing, then those for validation."""
+    return [
+        (part, Benchmark(part.protocol, [stored.sequence() for stored in part.scorable], part.benchmark_size))
+        for role in ("test", "val")
+        for part in split_files.read(job, role)
+        if part.scorable
+    ]

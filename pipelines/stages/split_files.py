@@ -1,0 +1,53 @@
+"""Reading the files that the `split` stage writes."""
+
+from dataclasses import dataclass
+
+from pipelines.job import Job
+from tracking.files import read_json, require_format
+from tracking.sampling.mixture import Mixture, Source
+from tracking.store.shard import Stored
+
+FORMAT = 1
+ROLES = ("train", "val", "gate", "test")
+
+
+@dataclass(frozen=True)
+class Part:
+    """The sequences of one dataset that have one role."""
+
+    role: str
+    dataset: str
+    weight: float
+    protocol: str
+    benchmark_size: int | None
+    trainable: list[Stored]
+    scorable: list[Stored]
+
+    @property
+    def key(self) -> str:
+        return f"{self.role}/{self.dataset}"
+
+
+def file(role: str) -> str:
+    return f"data/splits/{role}.json"
+
+
+def read(job: Job, role: str) -> list[Part]:
+    path = job.input(file(role))
+    split = read_json(path)
+    require_format(split["format"], FORMAT, path)
+    parts = []
+    for name, part in split["datasets"].items():
+        shards = {job.shards.path(md5, name): rows for md5, rows in part.pop("shards").items()}
+        stored = {
+            use: [Stored(shard, row) for shard, rows in shards.items() for row in rows[use]]
+            for use in ("trainable", "scorable")
+        }
+        parts.append(Part(role, name, **part, **stored))
+    return parts
+
+
+def mixture(job: Job, role: str) -> Mixture | None:
+    """None if the role has nothing to sample."""
+    sources = [Source(part.weight, part.trainable) for part in read(job, role) if part.trainable]
+    return Mixture(sources) if sources else None

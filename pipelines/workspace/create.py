@@ -1,0 +1,76 @@
+"""Making a workspace."""
+
+import re
+import subprocess
+import unicodedata
+from pathlib import Path
+
+from pipelines.workspace import Workspace, params_file, pins
+from pipelines.workspace.params import AllParams
+from tracking.errors import UserError, refuse
+
+DVC_CONFIG = """\
+[core]
+    analytics = false
+    check_update = false
+[cache]
+    type = "reflink,hardlink,copy"
+"""
+
+IGNORED = {
+    ".dvc/.gitignore": ["/config.local", "/tmp", "/cache"],
+    ".dvcignore": ["/.trackpipe/", "/.venv/"],
+    ".gitignore": [
+        "/.trackpipe/",
+        *("/data/manifests/", "/data/shards/*/", "/data/splits/"),
+        *(
+            "/bundles/",
+            "/curves/",
+            "/dvc_plots/",
+            "/models/",
+            "/plots/",
+            "/report/",
+            "/results/",
+            "/rollouts/",
+        ),
+    ],
+}
+
+_TAKEN = (
+    *("dvc.yaml", "params.yaml", "pins.yaml", ".dvc"),
+    *("bundles", "curves", "metrics", "models", "plots", "report", "results", "rollouts"),
+)
+
+
+def create(folder: Path) -> Workspace:
+    """The folder may hold other files, and may be a git repository already."""
+    workspace = Workspace(folder.resolve())
+    root = workspace.root
+    refuse(
+        f"A workspace would overwrite these in {root}. Move them, or choose another folder",
+        [name for name in _TAKEN if (root / name).exists()],
+    )
+    root.mkdir(parents=True, exist_ok=True)
+    if not (root / ".git").exists():
+        try:
+            subprocess.run(["git", "init", "--quiet", str(root)], check=True, capture_output=True)
+        except (OSError, subprocess.CalledProcessError) as error:
+            raise UserError(f"`git init` failed in {root}: {error}. Check that git is installed.") from error
+    for name in (".dvc", "data"):
+        (root / name).mkdir(exist_ok=True)
+    (root / ".dvc" / "config").write_text(DVC_CONFIG)
+    for name, patterns in IGNORED.items():
+        with (root / name).open("a") as file:
+            file.write("\n" * bool(file.tell()) + "\n".join(patterns) + "\n")
+    params = AllParams(project=_project_name(root.name))
+    with workspace.locked():
+        params_file.write(workspace, params)
+        pins.refresh(workspace, params)
+        (root / "dvc.yaml").write_bytes(Path(__file__).with_name("dvc.yaml").read_bytes())
+    return workspace
+
+
+def _project_name(folder: str) -> str:
+    plain = unicodedata.normalize("NFKD", folder).encode("ascii", "ignore").decode()
+    name = re.sub(r"[^A-Za-z0-9_]+", "-", plain).strip("-")
+    return (name if name[:1].isalpha() else f"project-{name}".strip("-"))[:64]

@@ -1,0 +1,74 @@
+"""Short hashes of values, of code and of folders."""
+
+import ast
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+_INSTALLED_IN = Path(__file__).parents[2]
+_SHAPES_RESULTS = ("tracking.", "pipelines.stages.")
+
+
+def of_value(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def of_code(*modules: str) -> str:
+    """Covers the modules and all that they import of the library, but not comments, docstrings or layout."""
+    found: dict[str, str] = {}
+    pending = list(modules)
+    while pending:
+        if (name := pending.pop()) not in found:
+            found[name], imports = _parse(name)
+            pending += imports
+    return of_value(found)
+
+
+def of_folder(root: Path) -> str:
+    """Covers names, sizes and times, so it reads no file."""
+    digest = hashlib.sha256()
+    for parent, folders, names in os.walk(root, followlinks=True):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(name for name in names if not name.startswith(".")):
+            digest.update(repr(file_state(Path(parent, name), root)).encode())
+    return digest.hexdigest()[:16]
+
+
+def file_state(file: Path, root: Path) -> tuple[str, int, int]:
+    try:
+        status = file.stat()
+    except FileNotFoundError:  # A broken link. The reader reports it, if it matters.
+        return os.path.relpath(file, root), 0, 0
+    return os.path.relpath(file, root), status.st_size, status.st_mtime_ns
+
+
+def _file(module: str) -> Path:
+    return _INSTALLED_IN.joinpath(*module.split(".")).with_suffix(".py")
+
+
+@cache
+def _parse(module: str) -> tuple[str, list[str]]:
+    file = _file(module)
+    tree = ast.parse(file.read_bytes())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            node.value.value = None
+    templates = [page.read_text("utf-8") for page in file.parent.glob(f"{file.stem}.html")]
+    imports = [name for name in _imports(tree) if name.startswith(_SHAPES_RESULTS) and _file(name).is_file()]
+    return of_value([_lines(tree), templates]), imports
+
+
+def _lines(tree: ast.AST) -> list[str]:
+    return [line for line in ast.unparse(tree).splitlines() if line.strip() not in ("", "None")]
+
+
+def _imports(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)

@@ -1,0 +1,108 @@
+"""The typed form of params.yaml. Its defaults are the `small` preset."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, create_model, field_validator, model_validator
+
+from tracking import trackers
+from tracking.config import Config, Fraction, TrackerConfig
+from tracking.datasets.layouts import LAYOUTS
+from tracking.store.config import Windows
+
+# DVC splits keys at dots and reads `@` and `:` in stage names; names also go into paths and commands.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
+
+
+class Dataset(Config):
+    source: str
+    layout: str
+    role: Literal["train", "val", "test"]
+    split: str | None = None
+    weight: PositiveFloat = 1.0
+
+    @model_validator(mode="after")
+    def _fits_its_layout(self) -> Self:
+        if self.layout not in LAYOUTS:
+            raise ValueError(f"the layout must be one of {', '.join(LAYOUTS)}, not {self.layout!r}")
+        layout = LAYOUTS[self.layout]
+        if self.split is not None and self.split not in layout.splits:
+            raise ValueError(f"{self.layout} has no split {self.split!r}; it has {list(layout.splits)}")
+        if self.role != "train" and layout.protocol is None:
+            raise ValueError(f"{self.layout} is still images, which can't be scored; use the role train")
+        if self.role != "test" and self.split is None and layout.splits[:1] == ("test",):
+            raise ValueError(
+                f"{self.layout} is a test set, so use the role test. To learn from it all the same, "
+                "name its split too (--split test)"
+            )
+        return self
+
+
+class Split(Config):
+    val: Fraction = 0.15
+    """Share of each training dataset that is held out for validation."""
+    gate: Fraction = 0.1
+    """Share of your own clips that is set aside to compare versions on. No stage reads it."""
+
+    @model_validator(mode="after")
+    def _leaves_some(self) -> Self:
+        if self.val + self.gate >= 1:
+            raise ValueError("val and gate must add up to less than 1")
+        return self
+
+
+class Params(Config):
+    project: Name = "trackpipe"
+    """Names the MLflow experiment, and prefixes the registered models."""
+    seed: Annotated[NonNegativeInt, Field(lt=1 << 32)] = 0
+    trackers: list[str] = Field(list(trackers.TRACKERS), min_length=1)
+    """Which to train."""
+    datasets: dict[Name, Dataset] = Field(default_factory=dict)
+    """Written by `trackpipe data add`. Training samples each in proportion to its weight."""
+    store: Windows = Windows()
+    split: Split = Split()
+
+    @field_validator("trackers", mode="before")
+    @classmethod
+    def _listed(cls, given: Any) -> Any:
+        return given.replace(",", " ").split() if isinstance(given, str) else given
+
+    @field_validator("trackers")
+    @classmethod
+    def _known(cls, names: list[str]) -> list[str]:
+        if unknown := set(names) - set(trackers.TRACKERS):
+            raise ValueError(f"choose from {', '.join(trackers.TRACKERS)}, not {', '.join(sorted(unknown))}")
+        return list(dict.fromkeys(names))
+
+    @model_validator(mode="after")
+    def _store_holds_every_crop(self) -> Self:
+        for name in self.trackers:
+            for key, least in self.store.shortfalls(self.tracker(name)).items():
+                raise ValueError(f"store.{key}: {name}'s crops need at least {least}")
+        return self
+
+    def tracker(self, name: str) -> Any:
+        """A tracker's block, as its own subclass of `TrackerConfig`."""
+        return getattr(self, name)
+
+    @property
+    def gated(self) -> list[str]:
+        return [name for name in self.trackers if self.tracker(name).gated]
+
+    def networks(self, tracker: str) -> list[str]:
+        return ["tracker", "metricnet", "evaluator"] if tracker in self.gated else ["tracker"]
+
+    def shares(self) -> dict[str, float]:
+        """The share of training samples that each dataset gives."""
+        weights = {name: d.weight for name, d in self.datasets.items() if d.role == "train"}
+        return {name: weight / sum(weights.values()) for name, weight in weights.items()}
+
+
+def _block(tracker: str) -> Any:
+    settings: type[TrackerConfig] = trackers.module(tracker, "config").Settings
+    return settings, settings()
+
+
+AllParams: type[Params] = create_model(
+    "AllParams", __base__=Params, __module__=__name__, **{name: _block(name) for name in trackers.TRACKERS}
+)
+"""`Params`, and a block for each registered tracker."""

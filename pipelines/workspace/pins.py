@@ -1,0 +1,46 @@
+"""pins.yaml holds what DVC can't see cheaply, so that it can decide what is stale."""
+
+from io import StringIO
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from pipelines.stages import STAGES
+from pipelines.workspace import Workspace, fingerprint
+from pipelines.workspace.params import Params
+from tracking.files import replacing
+from tracking.trackers import TRACKERS
+
+_HEADER = "# Written by trackpipe, which refreshes it before each run.\n"
+
+
+def read(workspace: Workspace) -> dict[str, Any]:
+    file = workspace.root / "pins.yaml"
+    return YAML(typ="safe", pure=True).load(file) or {} if file.exists() else {}
+
+
+def refresh(workspace: Workspace, params: Params) -> None:
+    before = read(workspace)
+    sources = {}
+    for name, dataset in params.datasets.items():
+        folder = workspace.root / dataset.source
+        # The shards hold the footage, so a source that has gone away makes nothing stale.
+        kept = before.get("sources", {}).get(name, "missing")
+        sources[name] = fingerprint.of_folder(folder) if folder.is_dir() else kept
+    pins = {"gated": params.gated, "sources": sources, "code": {kind: code(kind) for kind in STAGES}}
+    if pins != before:
+        text = StringIO()
+        YAML().dump(pins, text)
+        with replacing(workspace.root / "pins.yaml") as draft:
+            draft.write_text(_HEADER + text.getvalue(), encoding="utf-8")
+
+
+def code(kind: str) -> str | dict[str, str]:
+    """The fingerprint of a stage's code; one for each tracker, if it loads a tracker's modules by name."""
+    stage, loaded = f"pipelines.stages.{kind}", STAGES[kind].tracker_modules
+    if not loaded:
+        return fingerprint.of_code(stage)
+    return {
+        name: fingerprint.of_code(stage, *(f"{package}.{module}" for module in loaded))
+        for name, package in TRACKERS.items()
+    }

@@ -1,0 +1,54 @@
+"""Running a bundle over a dataset's folder, in this process."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import torch
+
+from tracking.datasets import layouts
+from tracking.datasets.sequence import Sequence
+from tracking.errors import UserError, refuse
+from tracking.loading import load_tracker
+from tracking.scoring.benchmark import Benchmark
+from tracking.scoring.runs import Result, is_scorable, one_pass
+
+MAX_THREADS = 8
+
+
+def read_benchmark(root: Path) -> Benchmark:
+    name = layouts.recognise(root)
+    layout = layouts.LAYOUTS[name]
+    if layout.protocol is None:
+        raise UserError(f"{root} is {name}, whose still images can't be scored. Give labelled video.")
+    sequences = layouts.read(root, name)
+    refuse(
+        "These show their target in under two frames, so they can't be scored. Move them away",
+        [sequence.name for sequence in sequences if not is_scorable(sequence.boxes)],
+    )
+    return Benchmark(layout.protocol, sequences, layout.benchmark_size)
+
+
+def run(bundle: Path, benchmark: Benchmark, advance: Callable[[int, int], None]) -> list[Result]:
+    """A sequence for each core, which is faster than all cores on each small frame."""
+    torch.set_num_threads(1)
+    local = threading.local()
+
+    def track(sequence: Sequence) -> Result:
+        if not hasattr(local, "tracker"):
+            local.tracker = load_tracker(bundle)
+        return one_pass(local.tracker, sequence)
+
+    total = sum(len(sequence.boxes) for sequence in benchmark.sequences)
+    advance(done := 0, total)
+    results = []
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
+    try:
+        for result in pool.map(track, benchmark.sequences):
+            results.append(result)
+            advance(done := done + len(result.boxes), total)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return results

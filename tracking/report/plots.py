@@ -1,0 +1,52 @@
+"""The report's plots, as SVG. They use no global state of Matplotlib's, so any thread may draw them."""
+
+from io import BytesIO
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from tracking.scoring.scores import DISTANCES, OVERLAPS, Scores
+
+
+def success(scores: dict[str, Scores], colours: dict[str, str]) -> bytes:
+    axes = _axes("Success (AUC)", "Overlap threshold", "Share of frames above it")
+    for name, its in scores.items():
+        label = f"{name} ({its.summary()['auc']:.3f})"
+        axes.plot(OVERLAPS, its.success.mean(axis=0), color=colours[name], label=label)
+    axes.set(xlim=(0, 1), ylim=(0, 1.02))
+    return _svg(axes)
+
+
+def precision(scores: dict[str, Scores], colours: dict[str, str]) -> bytes:
+    axes = _axes("Precision (at 20 pixels)", "Centre error threshold, pixels", "Share of frames within it")
+    for name, its in scores.items():
+        label = f"{name} ({its.summary()['precision']:.3f})"
+        axes.plot(DISTANCES, its.precision.mean(axis=0), color=colours[name], label=label)
+    axes.set(xlim=(0, DISTANCES[-1]), ylim=(0, 1.02))
+    return _svg(axes)
+
+
+def losses(title: str, curve: list[dict[str, float]]) -> bytes:
+    axes = _axes(title, "Step", "Loss")
+    for key, label, style in (("loss", "training", "-"), ("val_loss", "validation", "--")):
+        if key in curve[0]:
+            steps, values = zip(*((point["step"], point[key]) for point in curve), strict=True)
+            axes.plot(steps, values, style, color="#333333", marker=".", label=label)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    return _svg(axes)
+
+
+def _axes(title: str, x: str, y: str) -> Axes:
+    axes = Figure(figsize=(5, 3.5), layout="constrained").add_subplot(title=title, xlabel=x, ylabel=y)
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def _svg(axes: Axes) -> bytes:
+    axes.legend(framealpha=0.85, edgecolor="none")
+    file, figure = BytesIO(), axes.get_figure(root=True)
+    assert figure
+    figure.savefig(file, format="svg", metadata={"Date": None})
+    return file.getvalue()
