@@ -20,7 +20,7 @@ def run(executor: Executor, agenda: Agenda, slots: int, parent_run: str) -> None
 
     def submit(name: str) -> None:
         execution = executor.prepare(name, parent_run)
-        stage = task(lambda: execution.work(), name=name, task_run_name=name, cache_policy=NO_CACHE)
+        stage = task(name=name, task_run_name=name, cache_policy=NO_CACHE)(lambda: execution.work())
         futures[name] = stage.submit(wait_for=[futures[p] for p in graph.parents(name) if p in futures])
         futures[name].add_done_callback(lambda _: ended.put(execution))
 

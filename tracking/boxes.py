@@ -29,7 +29,7 @@ def padded_extent(size: Array, factor: float = 2.0) -> Array:
 
 
 def is_valid(box: Array) -> Array:
-    return np.isfinite(box).all(axis=-1) & (box[..., 2:] > 0).all(axis=-1)
+    return np.asarray(np.isfinite(box).all(axis=-1) & (box[..., 2:] > 0).all(axis=-1))
 
 
 def overlaps_image(box: Array, image: Array) -> bool:

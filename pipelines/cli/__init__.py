@@ -18,9 +18,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (pipeline.demo, pipeline.init, pipeline.run, tracks.evaluate, tracks.track):
-    app.command()(command)
-for command in (models.models, models.promote, ui.ui):
+for command in (
+    *(pipeline.demo, pipeline.init, pipeline.run),
+    *(tracks.evaluate, tracks.track),
+    *(models.models, models.promote, ui.ui),
+):
     app.command()(command)
 app.command(hidden=True)(pipeline.stage)
 app.add_typer(data.app, name="data")

@@ -43,7 +43,6 @@ def connect(workspace: Workspace) -> MlflowClient:
             (home / "mlflow.db").unlink(missing_ok=True)
         elif (before := marker.read_text()) != home.as_uri():
             _relocate(home, before)
-        mlflow.set_tracking_uri(uri)
         client = mlflow.MlflowClient(uri, uri)
         client.search_experiments(max_results=1)
         if not marker.exists() or marker.read_text() != home.as_uri():

@@ -39,15 +39,16 @@ def read(job: Job, role: str) -> list[Part]:
     parts = []
     for name, part in split["datasets"].items():
         shards = {job.shards.path(md5, name): rows for md5, rows in part.pop("shards").items()}
-        stored = {
-            use: [Stored(shard, row) for shard, rows in shards.items() for row in rows[use]]
-            for use in ("trainable", "scorable")
-        }
-        parts.append(Part(role, name, **part, **stored))
+        for use in ("trainable", "scorable"):
+            part[use] = [Stored(shard, row) for shard, rows in shards.items() for row in rows[use]]
+        parts.append(Part(role, name, **part))
     return parts
 
 
-def mixture(job: Job, role: str) -> Mixture | None:
-    """None if the role has nothing to sample."""
-    sources = [Source(part.weight, part.trainable) for part in read(job, role) if part.trainable]
-    return Mixture(sources) if sources else None
+def mixtures(job: Job) -> tuple[Mixture, Mixture | None]:
+    """What training samples, and what validation does, if anything is held out."""
+    train, val = (
+        Mixture([Source(part.weight, part.trainable) for part in read(job, role) if part.trainable])
+        for role in ("train", "val")
+    )
+    return train, val if val.sources else None

@@ -14,5 +14,5 @@ def run(job: Job) -> None:
     settings = job.params.tracker(job.key).metricnet
     pretrained.weights(settings.model.backbone)
     task = partial(metricnet.task, settings.model)
-    data = split_files.mixture(job, "train"), split_files.mixture(job, "val")
+    data = split_files.mixtures(job)
     fit(job, "metricnet", partial(Training, task, *data, settings.training, job.params.seed))

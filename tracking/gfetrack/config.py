@@ -32,4 +32,4 @@ class GFEModel(Model):
 
 class Settings(TrackerConfig):
     model: GFEModel = GFEModel()
-    training: Schedule = Schedule(steps=6000)
+    training: Schedule = Schedule(steps=4500)

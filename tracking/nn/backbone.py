@@ -1,6 +1,7 @@
 """A frozen ImageNet ResNet, as features at stride 8."""
 
 import itertools
+from typing import Any
 
 import timm
 import torch
@@ -20,7 +21,7 @@ class Backbone(nn.Module):
 
     def __init__(self, name: str, download: bool) -> None:
         super().__init__()
-        resnet = timm.create_model(name).eval()
+        resnet: Any = timm.create_model(name).eval()
         if download:
             resnet.load_state_dict(load_file(pretrained.weights(name)))
         _fold_batch_norm(resnet)

@@ -1,0 +1,3 @@
+# Written by trackpipe, which refreshes it before each run.
+gated:
+- fqtrack

@@ -1,0 +1,62 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from pipelines.services import environment
+
+environment.forget_team()
+environment.quieten()
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skips a test whose outside needs aren't met, except in CI, where that is a failure."""
+
+    def check(met, reason):
+        if not met:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def samples(require):
+    """Pieces of public datasets, which can't be redistributed."""
+    folder = Path(os.environ.get("TRACKPIPE_SAMPLES", Path(__file__).parents[2] / "shared" / "data"))
+    require(folder.is_dir(), "needs the real sample data; set TRACKPIPE_SAMPLES to its folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def clips(tmp_path_factory):
+    from tracking.datasets.generated import write_clips
+
+    folder = tmp_path_factory.mktemp("clips")
+    write_clips(folder, count=3, frames=30, seed=0)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def untrained(tmp_path_factory):
+    """A bundle of each tracker, by name, with random weights."""
+    import torch
+    from safetensors.torch import save_file
+
+    from tracking import bundle, trackers
+
+    bundles = {}
+    for name in trackers.TRACKERS:
+        torch.manual_seed(0)
+        settings, folder = trackers.module(name, "config").Settings(), tmp_path_factory.mktemp(name)
+        bundle.write(folder, name, settings, [])
+        for key, network in trackers.module(name, "network").networks(settings).items():
+            weights = {part: tensor.contiguous() for part, tensor in network.state_dict().items()}
+            save_file(weights, bundle.weights_file(folder, key))
+        bundles[name] = folder
+    return bundles

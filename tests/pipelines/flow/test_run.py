@@ -1,0 +1,124 @@
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from ruamel.yaml import YAML
+
+pytestmark = pytest.mark.flow
+
+STAGES = {
+    *("ingest@my-train", "ingest@my-test", "split", "report"),
+    *(f"{kind}@{name}" for kind in ("train", "bundle", "evaluate") for name in ("fqtrack", "gfetrack")),
+    *(f"{kind}@fqtrack" for kind in ("train_metricnet", "rollout", "train_evaluator")),
+}
+GFETRACK_ONWARDS = {"train@gfetrack", "bundle@gfetrack", "evaluate@gfetrack", "report"}
+
+
+def started(result):
+    return {line.split(":")[0] for line in result.stderr.splitlines() if line.endswith(": started")}
+
+
+def metrics(shell, tracker):
+    return json.loads((shell.folder / "metrics" / f"{tracker}.json").read_text())
+
+
+def aliases(shell):
+    return {
+        (m["name"], m["version"]): m["aliases"]
+        for m in json.loads(shell.trackpipe("models", "--json").stdout)
+    }
+
+
+def test_a_run_prints_shares_scores_and_the_report_and_no_noise(trained, survivors):
+    out, err = trained.first_run.stdout, trained.first_run.stderr
+    assert started(trained.first_run) == STAGES
+    assert "my-train 100%" in err
+    assert all(line.split(":")[0].strip() in STAGES for line in err.splitlines()[2:])
+    assert f"{metrics(trained, 'fqtrack')['test']['my-test']['auc']:.3f}" in out
+    assert str(trained.folder / "report" / "index.html") in out
+    assert "generated-1-00" in (trained.folder / "report" / "index.html").read_text()
+    assert not survivors(trained)
+
+
+def test_prefect_ran_every_stage_as_a_task(trained):
+    with closing(sqlite3.connect(trained.folder / ".trackpipe" / "prefect" / "prefect.db")) as database:
+        tasks = dict(database.execute("SELECT name, state_name FROM task_run"))
+    assert tasks == dict.fromkeys(STAGES, "Completed")
+
+
+def test_first_versions_are_champions_with_their_lineage(trained, mlflow_of):
+    assert aliases(trained) == {("fqtrack", 1): ["champion"], ("gfetrack", 1): ["champion"]}
+    client, lock = mlflow_of(trained), YAML(typ="safe").load(trained.folder / "dvc.lock")["stages"]
+    version = client.get_model_version_by_alias("tiny-cafe-fqtrack", "champion")
+    assert version.tags["dataset.my-train"] == lock["ingest@my-train"]["outs"][0]["md5"]
+    assert {"code.release", "code.train.fqtrack", "code.rollout"} <= set(version.tags)
+    assert client.get_run(version.run_id).data.params["fqtrack.training.steps"] == "40"
+    for network, points in {"tracker": 20, "metricnet": 4, "evaluator": 4}.items():
+        assert len(client.get_metric_history(version.run_id, f"{network}/loss")) == points
+
+
+def test_the_champion_scores_the_same_from_the_command_line(trained):
+    command = ("evaluate", trained.folder.parent / "test", "--model", "fqtrack", "--json")
+    summary = json.loads(trained.trackpipe(*command).stdout)
+    assert summary["auc"] == metrics(trained, "fqtrack")["test"]["my-test"]["auc"]
+
+
+def test_a_second_run_imports_no_service(trained):
+    result = trained.trackpipe("run", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    log = max((trained.folder / ".trackpipe" / "logs").iterdir()).read_text()
+    imported = {line.split("|")[-1].strip() for line in (result.stderr + log).splitlines()}
+    assert "Nothing to run" in result.stderr
+    assert "dvc" in imported and not imported & {"ray", "prefect", "mlflow", "torch"}
+
+
+def test_dvc_agrees_with_the_flow(trained):
+    assert "up to date" in trained.dvc("status")
+    assert "Running stage" not in trained.dvc("repro")
+    assert all(f'"{stage}"' in trained.dvc("dag", "--dot") for stage in ["split", "train_evaluator@fqtrack"])
+    [shown] = json.loads(trained.dvc("metrics", "show", "--json")).values()
+    assert shown["data"]["metrics/gfetrack.json"]["data"] == metrics(trained, "gfetrack")
+    trained.dvc("plots", "show")
+    page = (trained.folder / "dvc_plots" / "index.html").read_text()
+    assert "curves/fqtrack/evaluator.csv" in page and "plots/gfetrack/test-my-test.csv" in page
+
+
+def test_a_change_reruns_only_its_dependents_and_going_back_restores(copy, trained):
+    stale = copy.trackpipe("run", "--set", "gfetrack.training.steps=7", "--dry-run").stdout
+    assert {line.split(":")[0] for line in stale.splitlines()} == GFETRACK_ONWARDS
+    assert started(copy.trackpipe("run", "--set", "gfetrack.training.steps=7")) == GFETRACK_ONWARDS
+    assert aliases(copy) == aliases(trained) | {("gfetrack", 2): ["candidate"]}
+    assert len(list(trained.folder.glob(".trackpipe/mlflow/artifacts/*/artifacts/bundle"))) == 2
+
+    assert not started(copy.trackpipe("run", "--set", "gfetrack.training.steps=6"))
+    assert metrics(copy, "gfetrack") == metrics(trained, "gfetrack")
+    assert "up to date" in copy.dvc("status")
+    copy.trackpipe("promote", "gfetrack@candidate")
+    assert aliases(copy) == {("fqtrack", 1): ["champion"], ("gfetrack", 1): [], ("gfetrack", 2): ["champion"]}
+
+
+def test_dvc_repro_makes_the_same_artifacts(copy, trained):
+    ran = copy.dvc(
+        "repro", "--force", "--single-item", "ingest@my-test", "train@gfetrack", "evaluate@gfetrack"
+    )
+    assert ran.count("Running stage") == 3
+    for file in (
+        "data/manifests/my-test.json",
+        "models/gfetrack/tracker.safetensors",
+        "metrics/gfetrack.json",
+    ):
+        assert (copy.folder / file).read_bytes() == (trained.folder / file).read_bytes()
+
+
+def test_a_new_test_set_retrains_nothing_and_a_leak_is_refused(copy, clips, trained, tmp_path):
+    leak = tmp_path / "leak"
+    leak.mkdir()
+    for suffix in (".mp4", ".txt"):
+        shutil.copy(trained.folder.parent / "train" / f"generated-0-00{suffix}", leak / f"renamed{suffix}")
+    copy.trackpipe("data", "add", "new", leak, "--role", "test")
+    assert "generated-0-00 in my-train (train) and renamed in new" in copy.trackpipe("run", code=1).stderr
+
+    copy.trackpipe("data", "remove", "new")
+    copy.trackpipe("data", "remove", "my-test")
+    assert started(copy.trackpipe("run", "train", "train_evaluator")) == {"split"}

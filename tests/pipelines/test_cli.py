@@ -1,0 +1,108 @@
+"""The commands that start no service."""
+
+import csv
+import json
+import shutil
+
+import pytest
+
+from tracking.datasets import layouts
+from tracking.media.footage import Footage
+
+
+def test_datasets_are_added_listed_and_removed(shell, clips, tmp_path):
+    other = shutil.copytree(clips, tmp_path / "other")
+    shell.trackpipe("data", "add", "one", clips, "--role", "train")
+    shell.trackpipe("data", "add", "two", other, "--role", "train", "--weight", 3)
+    assert "already" in shell.trackpipe("data", "add", "one", other, "--role", "test", code=1).stderr
+    assert [row["share"] for row in json.loads(shell.trackpipe("data", "list", "--json").stdout)] == [
+        0.25,
+        0.75,
+    ]
+    shell.trackpipe("data", "remove", "two")
+    assert "two" not in shell.trackpipe("data", "list").stdout.split()
+    assert len(list(other.iterdir())) == 6
+
+
+def test_a_test_set_never_trains_by_default(shell, samples):
+    assert (
+        "is a test set"
+        in shell.trackpipe("data", "add", "o", samples / "otb", "--role", "train", code=1).stderr
+    )
+
+
+def test_a_dry_run_changes_no_setting(shell, clips):
+    shell.trackpipe("data", "add", "mine", clips, "--role", "train")
+    before = (shell.folder / "params.yaml").read_bytes()
+    plan = shell.trackpipe("run", "--dry-run", "--preset", "demo", "--set", "trackers=gfetrack").stdout
+    stages = [line.split(":")[0] for line in plan.splitlines()]
+    assert stages == [
+        "ingest@mine",
+        "split",
+        "train@gfetrack",
+        "bundle@gfetrack",
+        "evaluate@gfetrack",
+        "report",
+    ]
+    assert (shell.folder / "params.yaml").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("run", "nothing to train on"),
+        ("run --preset huge", "no preset called 'huge'"),
+        ("run --set gfetrack.trainig.steps=1", "gfetrack.trainig: no such key"),
+        ("data add mine nowhere --role train", "not a folder"),
+        ("data add mine . --role train", "holds the workspace"),
+        ("demo .", "not empty"),
+        ("track no.mp4 --box 1,2,3,4 --model fqtrack --out o.csv", "no.mp4 does not exist"),
+        ("track dvc.yaml --box 1,2,3 --model fqtrack --out o.csv", "four numbers"),
+        ("track dvc.yaml --box 1,2,3,4 --model fqtrack --out dvc.yaml", "different files"),
+        ("track dvc.yaml --box 1,2,3,4 --model kcf --out o.csv", "neither a bundle"),
+    ],
+)
+def test_a_mistake_gets_a_short_message(shell, command, cause):
+    message = shell.trackpipe(*command.split(), code=1).stderr
+    assert cause in message and len(message.splitlines()) <= 2
+
+
+def test_a_second_command_is_told_who_holds_the_workspace(workspace, shell):
+    with workspace.locked():
+        assert "in use by" in shell.trackpipe("run", code=1).stderr
+
+
+def test_init_overwrites_nothing(shell_in, tmp_path):
+    (tmp_path / "models").mkdir()
+    assert "models" in shell_in(tmp_path).trackpipe("init", code=1).stderr
+    assert [file.name for file in tmp_path.iterdir()] == ["models"]
+
+
+def test_targets_are_tracked_independently_with_no_workspace(shell_in, clips, untrained, tmp_path):
+    def track(*options, code=0):
+        shell_in(tmp_path).trackpipe("track", video, "--model", untrained["fqtrack"], *options, code=code)
+
+    video = min(clips.glob("*.mp4"))
+    track("--box", "100,90,40,30", "--out", "one.csv")
+    track("--box", "100,90,40,30", "--box", "5 5 20 20", "--out", "two.csv", "--render", "two.mp4")
+    one, two = (list(csv.reader((tmp_path / n).read_text().splitlines())) for n in ("one.csv", "two.csv"))
+    assert one[:2] == [
+        ["frame", "target", "x", "y", "w", "h", "score", "lost"],
+        ["0", "0", "100.0", "90.0", "40.0", "30.0", "1.0", "0"],
+    ]
+    assert len(one) == 31 and two[1::2] == one[1:]
+    with Footage.at(tmp_path / "two.mp4").open() as rendered:
+        assert rendered.length == 30
+
+    track("--box", "900,900,5,5", "--out", "one.csv", "--render", "three.mp4", code=1)
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["one.csv", "two.csv", "two.mp4"]
+    assert len((tmp_path / "one.csv").read_text().splitlines()) == 31
+
+
+def test_evaluate_writes_a_result_for_each_sequence(shell_in, clips, untrained, tmp_path):
+    command = ("evaluate", clips, "--model", untrained["gfetrack"], "--out", "results", "--json")
+    summary = json.loads(shell_in(tmp_path).trackpipe(*command).stdout)
+    assert summary["sequences"] == 3 and 0 < summary["auc"] < 1 and summary["fps"] > 0
+    assert {f.stem for f in (tmp_path / "results").iterdir()} == {
+        s.name for s in layouts.read(clips, "clips")
+    }

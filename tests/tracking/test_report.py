@@ -1,0 +1,17 @@
+import re
+from dataclasses import replace
+
+from tracking.datasets import layouts
+from tracking.report.page import Section, render
+from tracking.scoring.benchmark import Benchmark
+
+
+def test_the_page_is_self_contained_and_keeps_names_as_text(clips):
+    first, second, _ = layouts.read(clips, "clips")
+    benchmark = Benchmark("otb", [replace(first, name='<b>"=1+1'), second], 100)
+    section = Section("set", "test", benchmark, {"fqtrack": benchmark.standing_still()}, {"fqtrack": 50.0})
+    page = render("project", [section], {"fqtrack: tracker": [{"step": 1, "loss": 2.0}]})
+    assert "<b>" not in page and "&lt;b&gt;&#34;=1+1" in page
+    assert "2 of 100 (partial)" in page
+    assert page.count("data:image/jpeg") == 2 * 5
+    assert set(re.findall(r'(?:src|href)="(\w*)', page)) == {"data"}

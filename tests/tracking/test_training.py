@@ -1,0 +1,56 @@
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+
+from tracking import trackers
+from tracking.config import Schedule
+from tracking.errors import UserError
+from tracking.fqtrack import metricnet
+from tracking.fqtrack.config import MetricModel
+from tracking.training.loop import Training
+
+TASKS = {
+    name: partial(trackers.module(name, "training").task, trackers.module(name, "config").Settings())
+    for name in trackers.TRACKERS
+} | {"metricnet": partial(metricnet.task, MetricModel())}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_a_resumed_training_equals_an_unbroken_one(name, mixture, tmp_path):
+    new = partial(Training, TASKS[name], mixture, mixture, Schedule(steps=4, batch=2), 0, "cpu")
+    unbroken, stopped, resumed = new(), new(), new()
+    list(unbroken.run())
+    steps = stopped.run()
+    next(steps), next(steps)
+    stopped.save_checkpoint(tmp_path / "checkpoint")
+    resumed.load_checkpoint(tmp_path / "checkpoint")
+    list(resumed.run())
+    assert resumed.safetensors() == unbroken.safetensors()
+    assert resumed.curve == unbroken.curve
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_every_weight_learns_and_one_batch_is_overfitted(name, mixture):
+    def task():
+        whole = TASKS[name]()
+        fixed = [whole.sample(np.random.default_rng(seed), mixture) for seed in (1, 2)]
+        return replace(whole, sample=lambda *_: fixed.append(fixed.pop(0)) or fixed[0])
+
+    training = Training(task, None, None, Schedule(steps=40, batch=2), 0, "cpu")
+    list(training.run())
+    assert training.curve[-1]["loss"] < 0.4 * training.curve[0]["loss"]
+    assert all(weight.grad is not None for weight in training.weights)
+
+
+def test_a_training_that_diverges_stops_with_its_weights_finite(mixture):
+    def task():
+        whole = TASKS["metricnet"]()
+        return replace(whole, losses=lambda batch: {"nan": whole.losses(batch)["other"] * torch.nan})
+
+    training = Training(task, mixture, None, Schedule(steps=3, batch=2), 0, "cpu")
+    with pytest.raises(UserError, match="diverged"):
+        list(training.run())
+    assert all(weight.isfinite().all() for weight in training.weights)
