@@ -21,7 +21,8 @@ def run(executor: Executor, agenda: Agenda, slots: int, parent_run: str) -> None
     def submit(name: str) -> None:
         execution = executor.prepare(name, parent_run)
         stage = task(name=name, task_run_name=name, cache_policy=NO_CACHE)(lambda: execution.work())
-        futures[name] = stage.submit(wait_for=[futures[p] for p in graph.parents(name) if p in futures])
+        parents = [futures[parent] for parent in graph.parents(name) if parent in futures]
+        futures[name] = stage.submit(return_state=False, wait_for=parents)
         futures[name].add_done_callback(lambda _: ended.put(execution))
 
     @flow(name=executor.params.project, persist_result=False)
