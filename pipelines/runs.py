@@ -4,7 +4,7 @@ Each service is imported and started only once it is needed, so a run with nothi
 """
 
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 
 from pipelines import stages, terminal
@@ -22,36 +22,30 @@ LOGS_KEPT = 50
 
 def run(workspace: Workspace, targets: list[str], preset: str | None, settings: list[str]) -> dict[str, str]:
     """Brings the targets up to date. Returns where each evaluated tracker stands in the registry."""
-    with workspace.locked():
+    with workspace.locked(), ExitStack() as held, _undoing_settings(workspace) as undo:
         params = _settle(workspace, preset, settings)
+        graph = held.enter_context(Graph.open(workspace))
+        chosen = graph.select(targets)
+        undo.pop_all()
         stop = _begin(workspace)
-        with Graph.open(workspace) as graph:
-            chosen = graph.select(targets)
-            agenda = Agenda(graph, chosen)
-            if agenda.due:
-                _work(workspace, params, graph, agenda, stop)
-            else:
-                terminal.err.print("Nothing to run: every stage is up to date.")
-            stop.check()
-            evaluated = [name for name in params.trackers if f"evaluate@{name}" in chosen]
-            return {name: registration.register(workspace, params, graph, name) for name in evaluated}
+        agenda = Agenda(graph, chosen)
+        if agenda.due:
+            _work(workspace, params, graph, agenda, stop)
+        else:
+            terminal.err.print("Nothing to run: every stage is up to date.")
+        stop.check()
+        evaluated = [name for name in params.trackers if f"evaluate@{name}" in chosen]
+        return {name: registration.register(workspace, params, graph, name) for name in evaluated}
 
 
 def dry_run(
     workspace: Workspace, targets: list[str], preset: str | None, settings: list[str]
 ) -> dict[str, str]:
-    """Says why each stage would run. It refreshes pins.yaml, but leaves params.yaml as it was."""
-    file = params_file.path(workspace)
-    with workspace.locked():
-        before, unchanged = file.read_bytes(), params_file.read(workspace)
-        try:
-            _settle(workspace, preset, settings)
-            with Graph.open(workspace) as graph:
-                return preview(graph, graph.select(targets))
-        finally:
-            if preset or settings:
-                file.write_bytes(before)
-                pins.refresh(workspace, unchanged)
+    """Says why each stage would run. It refreshes pins.yaml, but leaves the settings as they were."""
+    with workspace.locked(), _undoing_settings(workspace):
+        _settle(workspace, preset, settings)
+        with Graph.open(workspace) as graph:
+            return preview(graph, graph.select(targets))
 
 
 def run_stage(workspace: Workspace, name: str) -> None:
@@ -73,6 +67,21 @@ def run_stage(workspace: Workspace, name: str) -> None:
             execution = executor.prepare(name)
             execution.work()
             execution.finish()
+
+
+def _undoing_settings(workspace: Workspace) -> ExitStack:
+    """Puts params.yaml back as it exits, unless that is called off with `pop_all`."""
+    file, undo = params_file.path(workspace), ExitStack()
+    before = file.read_bytes()
+
+    @undo.callback
+    def _() -> None:
+        if file.read_bytes() != before:
+            file.write_bytes(before)
+            with suppress(UserError):  # It may have been wrong in what --set replaced.
+                pins.refresh(workspace, params_file.read(workspace))
+
+    return undo
 
 
 def _settle(workspace: Workspace, preset: str | None, settings: list[str]) -> Params:

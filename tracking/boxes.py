@@ -32,6 +32,10 @@ def is_valid(box: Array) -> Array:
     return np.asarray(np.isfinite(box).all(axis=-1) & (box[..., 2:] > 0).all(axis=-1))
 
 
+def first_visible(track: Array) -> int:
+    return int(np.argmax(is_valid(track)))
+
+
 def overlaps_image(box: Array, image: Array) -> bool:
     return bool((box[:2] < image.shape[1::-1]).all() and (box[:2] + box[2:] > 0).all())
 

@@ -129,6 +129,10 @@ class Model(Config):
     """The search crop's side, in target sizes."""
     head: Head = Head()
 
+    def crops(self) -> list[tuple[int, float]]:
+        """The size and the context of each kind of crop."""
+        return [(self.search_size, self.search_context)]
+
 
 class Inference(Config):
     window: Fraction = 0.3
@@ -138,7 +142,7 @@ class Inference(Config):
     size_rate: Fraction = 0.4
     """How fast the size follows the prediction."""
     lost_below: Fraction = 0.1
-    """A frame with a lower score is flagged as lost."""
+    """A frame with a lower score is flagged as lost, and its box stays where it was."""
 
 
 class TrackerConfig(Config):

@@ -13,7 +13,7 @@ from tracking.datasets.sequence import Sequence
 from tracking.errors import UserError, refuse
 from tracking.loading import load_tracker
 from tracking.scoring.benchmark import Benchmark
-from tracking.scoring.runs import Result, is_scorable, one_pass
+from tracking.scoring.runs import Result, one_pass
 
 MAX_THREADS = 8
 
@@ -26,7 +26,7 @@ def read_benchmark(root: Path) -> Benchmark:
     sequences = layouts.read(root, name)
     refuse(
         "These show their target in under two frames, so they can't be scored. Move them away",
-        [sequence.name for sequence in sequences if not is_scorable(sequence.boxes)],
+        [sequence.name for sequence in sequences if not sequence.is_scorable],
     )
     return Benchmark(layout.protocol, sequences, layout.benchmark_size)
 

@@ -63,15 +63,17 @@ def track(
     boxes, footage = [_parse_box(text) for text in box], Footage.at(video)
     outputs = [file for file in (out, render) if file]
     for file in outputs:
-        if file.is_dir():
-            raise UserError(f"{file} is a folder. Name a file to write.")
+        if file.exists() and not file.is_file():
+            raise UserError(f"{file} is a folder, a device or a pipe. Name a plain file to write.")
     if len({file.resolve() for file in (video, *outputs)}) <= len(outputs):
         raise UserError("The video, --out and --render must be different files.")
     bundle = _bundle(model)
     from tracking import follow
 
     with terminal.progress("track") as advance:
-        frames, lost = follow.write_tracks(bundle, footage, boxes, out, render, advance)
+        frames, lost = follow.write_tracks(
+            bundle, footage, boxes, out.resolve(), render and render.resolve(), advance
+        )
     written = " and ".join(map(str, outputs))
     terminal.out.print(f"Tracked {frames} frames, with {lost} boxes flagged as lost. Wrote {written}.")
 

@@ -9,6 +9,8 @@ import threading
 from pathlib import Path
 from urllib.request import urlopen
 
+from filelock import FileLock
+
 from pipelines.services import ports
 from tracking.errors import UserError
 
@@ -20,6 +22,9 @@ class PrefectServer:
 
     def __init__(self, home: Path, port: int = 0, pages: bool = False) -> None:
         self._migrated = home / "migrated"
+        home.parent.mkdir(exist_ok=True)
+        self._starting = FileLock(home.with_suffix(".lock"))  # `ui` and `run` may start at once.
+        self._starting.acquire()
         if not self._migrated.exists():  # SQLite can't roll back a first migration that was killed.
             shutil.rmtree(home, ignore_errors=True)
             home.mkdir(parents=True)
@@ -44,6 +49,7 @@ class PrefectServer:
         except OSError as error:
             raise UserError(f"Prefect's server didn't start ({error}). The log says why.") from error
         self._migrated.touch()
+        self._starting.release()
 
     def stop(self) -> None:
         """Lets it write what it has been sent."""

@@ -9,9 +9,7 @@ from safetensors.numpy import save_file
 from pipelines.compute.mapping import map_items
 from pipelines.job import Job
 from pipelines.stages import split_files
-from tracking.errors import UserError
 from tracking.fqtrack.config import Settings
-from tracking.fqtrack.gate import HISTORY
 from tracking.fqtrack.network import ungated_networks
 from tracking.fqtrack.rollout import Episode, Record, plan, roll_out
 from tracking.loading import TorchRun
@@ -21,11 +19,6 @@ def run(job: Job) -> None:
     settings: Settings = job.params.tracker(job.key)
     budgets = {"train": settings.rollout.frames, "val": settings.rollout.frames // 3}
     planned = [(role, episode) for role, budget in budgets.items() for episode in _plan(job, role, budget)]
-    if not any(role == "train" for role, _ in planned):
-        raise UserError(
-            f"{job.key}'s quality gate learns from training videos of over {HISTORY} frames, and there are "
-            f"none. Add some, or run with --set {job.key}.inference.quality_gate=false."
-        )
     episodes = [episode for _, episode in planned]
     work = partial(_roll_out, settings, job.input(f"models/{job.key}"))
     records = map_items(job, work, episodes, [episode.length for episode in episodes], "Can't roll out")

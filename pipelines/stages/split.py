@@ -2,6 +2,8 @@
 
 import hashlib
 from collections import defaultdict
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from pipelines.job import Job
@@ -20,9 +22,12 @@ def run(job: Job) -> None:
     rows = {name: _rows(job, name) for name in sorted(datasets)}
     refuse("The same footage is in two roles. Remove one of each pair", _leaks(rows, datasets))
     dealt: dict[str, dict[str, list[Row]]] = {role: defaultdict(list) for role in split_files.ROLES}
+    groups: dict[str, str] = {}  # Copies of one video, made for several targets, stay together.
+    for row in sorted(chain(*rows.values()), key=itemgetter("group")):
+        groups.setdefault(row["footage"], row["group"])
     for name, its_rows in rows.items():
         for row in its_rows:
-            dealt[role_of(row["group"], datasets[name], job.params.split)][name].append(row)
+            dealt[role_of(groups[row["footage"]], datasets[name], job.params.split)][name].append(row)
     refuse("Can't split the datasets", _problems(rows, dealt, list(job.params.shares())))
     for role, parts in dealt.items():
         described = {name: _describe(datasets[name], part) for name, part in parts.items()}
@@ -63,10 +68,10 @@ def _problems(
     rows: dict[str, list[Row]], dealt: dict[str, dict[str, list[Row]]], trained: list[str]
 ) -> list[str]:
     problems = [
-        f"{row['name']} in {name} shows its target in under two frames, so it can't be scored. Remove it."
+        f"{row['name']} in {name} can't be scored: it needs two boxes, the first within the frame."
         for name, part in dealt["test"].items()
         for row in part
-        if not _is_scorable(row)
+        if not row["scorable"]
     ]
     for name in trained:
         if not any(row["windows"] for row in rows[name]):
@@ -76,14 +81,10 @@ def _problems(
     return problems
 
 
-def _is_scorable(row: Row) -> bool:
-    return row["visible"] >= 2
-
-
 def _describe(dataset: Dataset, rows: list[Row]) -> dict[str, Any]:
     shards: dict[str, dict[str, list[int]]] = defaultdict(lambda: {"trainable": [], "scorable": []})
     for row in rows:
-        for use, fits in (("trainable", row["windows"]), ("scorable", _is_scorable(row))):
+        for use, fits in (("trainable", row["windows"]), ("scorable", row["scorable"])):
             if fits:
                 shards[row["shard"]][use].append(row["row"])
     layout = LAYOUTS[dataset.layout]

@@ -6,11 +6,20 @@ from pipelines.compute.fitting import fit
 from pipelines.job import Job
 from pipelines.stages import split_files
 from tracking import pretrained
+from tracking.errors import UserError
 from tracking.fqtrack import metricnet
+from tracking.fqtrack.gate import HISTORY
+from tracking.fqtrack.rollout import can_roll_out
 from tracking.training.loop import Training
 
 
 def run(job: Job) -> None:
+    # The gate's first stage says so, before the tracker has trained in vain.
+    if not any(can_roll_out(video) for part in split_files.read(job, "train") for video in part.scorable):
+        raise UserError(
+            f"{job.key}'s quality gate learns from training videos of over {HISTORY} frames, and there are "
+            f"none. Add some, or run with --set {job.key}.inference.quality_gate=false."
+        )
     settings = job.params.tracker(job.key).metricnet
     pretrained.weights(settings.model.backbone)
     task = partial(metricnet.task, settings.model)

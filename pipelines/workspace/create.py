@@ -22,7 +22,7 @@ IGNORED = {
     ".dvcignore": ["/.trackpipe/", "/.venv/"],
     ".gitignore": [
         "/.trackpipe/",
-        *("/data/manifests/", "/data/shards/*/", "/data/splits/"),
+        *("/data/manifests/", "/data/shards/*/*.arrow", "/data/splits/"),
         *(
             "/bundles/",
             "/curves/",
@@ -37,7 +37,8 @@ IGNORED = {
 }
 
 _TAKEN = (
-    *("dvc.yaml", "params.yaml", "pins.yaml", ".dvc"),
+    *("dvc.yaml", "params.yaml", "pins.yaml", "dvc.lock", ".dvc"),
+    *("data/manifests", "data/shards", "data/splits"),
     *("bundles", "curves", "metrics", "models", "plots", "report", "results", "rollouts"),
 )
 

@@ -18,8 +18,8 @@ def add(workspace: Workspace, name: str, source: Path, **settings: Any) -> tuple
     Adding the same source under the same name again changes its settings.
     """
     source = source.resolve()
-    if workspace.root.is_relative_to(source):
-        raise UserError(f"{source} holds the workspace itself. Put the dataset in a folder of its own.")
+    if (workspace.root / "data").is_relative_to(source):
+        raise UserError(f"{source} holds the workspace's files. Use a folder of its own, such as data/clips.")
     place = source.relative_to(workspace.root) if source.is_relative_to(workspace.root) else source
     entry = {"source": str(place), "layout": layouts.recognise(source), **settings}
     with workspace.locked():

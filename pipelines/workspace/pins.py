@@ -24,10 +24,17 @@ def refresh(workspace: Workspace, params: Params) -> None:
     sources = {}
     for name, dataset in params.datasets.items():
         folder = workspace.root / dataset.source
-        # The shards hold the footage, so a source that has gone away makes nothing stale.
-        kept = before.get("sources", {}).get(name, "missing")
-        sources[name] = fingerprint.of_folder(folder) if folder.is_dir() else kept
-    pins = {"gated": params.gated, "sources": sources, "code": {kind: code(kind) for kind in STAGES}}
+        if folder.is_dir():
+            sources[name] = fingerprint.of_folder(folder)
+        else:  # The shards hold the footage, so a source that has gone away makes nothing stale.
+            was_seen = before.get("locations", {}).get(name) == dataset.source
+            sources[name] = before["sources"][name] if was_seen else "missing"
+    pins = {
+        "gated": params.gated,
+        "locations": {name: dataset.source for name, dataset in params.datasets.items()},
+        "sources": sources,
+        "code": {kind: code(kind) for kind in STAGES},
+    }
     if pins != before:
         text = StringIO()
         YAML().dump(pins, text)

@@ -31,7 +31,7 @@ def test_a_test_set_never_trains_by_default(shell, samples):
     )
 
 
-def test_a_dry_run_changes_no_setting(shell, clips):
+def test_a_dry_or_refused_run_changes_no_setting(shell, clips):
     shell.trackpipe("data", "add", "mine", clips, "--role", "train")
     before = (shell.folder / "params.yaml").read_bytes()
     plan = shell.trackpipe("run", "--dry-run", "--preset", "demo", "--set", "trackers=gfetrack").stdout
@@ -44,6 +44,7 @@ def test_a_dry_run_changes_no_setting(shell, clips):
         "evaluate@gfetrack",
         "report",
     ]
+    assert "no stage called 'trian'" in shell.trackpipe("run", "--preset", "demo", "trian", code=1).stderr
     assert (shell.folder / "params.yaml").read_bytes() == before
 
 
@@ -54,11 +55,12 @@ def test_a_dry_run_changes_no_setting(shell, clips):
         ("run --preset huge", "no preset called 'huge'"),
         ("run --set gfetrack.trainig.steps=1", "gfetrack.trainig: no such key"),
         ("data add mine nowhere --role train", "not a folder"),
-        ("data add mine . --role train", "holds the workspace"),
+        ("data add mine data --role train", "holds the workspace"),
         ("demo .", "not empty"),
         ("track no.mp4 --box 1,2,3,4 --model fqtrack --out o.csv", "no.mp4 does not exist"),
         ("track dvc.yaml --box 1,2,3 --model fqtrack --out o.csv", "four numbers"),
         ("track dvc.yaml --box 1,2,3,4 --model fqtrack --out dvc.yaml", "different files"),
+        ("track dvc.yaml --box 1,2,3,4 --model fqtrack --out data", "plain file"),
         ("track dvc.yaml --box 1,2,3,4 --model kcf --out o.csv", "neither a bundle"),
     ],
 )

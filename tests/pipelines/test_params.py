@@ -15,6 +15,7 @@ from tracking.errors import UserError
         ("gfetrack.model.heads=5", r"gfetrack.model: width \(64\) must be a multiple of heads"),
         ("trackers=[kcf]", r"trackers: choose from fqtrack, gfetrack, not kcf"),
         ("fqtrack.model.search_context=8", r"store.context: fqtrack's crops need at least"),
+        ("gfetrack.model.template_size=256", r"store.target_pixels: gfetrack's crops need at least"),
         ("project=it's", r"project: a name is a letter"),
         ("seed", r"KEY=VALUE"),
     ],

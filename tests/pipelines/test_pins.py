@@ -46,3 +46,5 @@ def test_a_source_is_stale_when_it_changes_but_not_when_it_goes(workspace, clips
     changed = pin()
     shutil.rmtree(source)
     assert pin() == changed != before
+    params_file.write(workspace, params_file.read(workspace, None, ["datasets.mine.source=typo"]))
+    assert pin() != changed

@@ -23,8 +23,8 @@ def test_dvc_pushes_pulls_and_keeps_shards(workspace, shell, clips, tmp_path):
     assert [shards.has(md5) for md5 in md5s] == [True, True, False]
 
     shell.dvc("remote", "add", "--default", "team", tmp_path / "remote")
-    shell.dvc("push", pointer)
+    shell.dvc("push")
     shutil.rmtree(shards.objects)
     shutil.rmtree(pointer.with_suffix(""))
-    shell.dvc("pull", pointer)
+    shell.dvc("pull", "--allow-missing")
     assert [shards.path(md5, "mine").read_text() for md5 in md5s[:2]] == ["one", "two"]

@@ -11,6 +11,10 @@ from tracking.errors import UserError
 MAX_BYTES = 256 << 20
 
 _ABSENT = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
+_COORDINATE = re.compile(
+    r"(c|cent(er|re))?_?[xy]_?(\d|c|cent(er|re)|min|max)?|[wh]|width|height|left|top|right|bottom",
+    re.IGNORECASE,
+)
 _COLUMN_NAMES = (
     {"x", "left", "xmin", "x1", "x0"},
     {"y", "top", "ymin", "y1", "y0"},
@@ -35,7 +39,11 @@ def parse(text: str) -> Array:
     rows: list[list[float]] = []
     order = [0, 1, 2, 3]
     for number, line in enumerate(text.splitlines(), start=1):
-        if not line.strip() or (line.lstrip().startswith("#") and not line.lower().startswith("#n/a")):
+        if line.lstrip().startswith("#") and not line.lower().startswith("#n/a"):
+            line = line.lstrip("# ")  # NumPy writes a header as a comment.
+            if rows or not all(_COORDINATE.fullmatch(cell) for cell in _cells(line)):
+                continue
+        if not line.strip() and line.count("\t") < 3:
             continue
         cells = _cells(line)
         if not rows and (named := _column_order(cells)):

@@ -21,9 +21,10 @@ _BOX_SUFFIXES = {".txt", ".csv", ".tsv"}
 _BENCHMARK_FILES = ("full_occlusion.txt", "meta_info.ini", "sequence")
 
 
-def _find(root: Path) -> Iterator[tuple[Path, list[Path]]]:
-    """Each video or folder of frames, with the box files that claim it."""
+def _find(root: Path) -> Iterator[tuple[Path | None, list[Path]]]:
+    """Each video or folder of frames, with the box files that claim it; then each text file left over."""
     box_files: dict[Path, list[Path]] = {}
+    claimed: set[Path] = set()
     for parent, folders, names in os.walk(root, followlinks=True):
         folder = Path(parent)
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
@@ -33,12 +34,29 @@ def _find(root: Path) -> Iterator[tuple[Path, list[Path]]]:
                 box_files.setdefault(file.with_suffix(""), []).append(file)
         videos = [file for file in files if file.suffix.lower() in video.SUFFIXES]
         for file in videos:
-            yield file, box_files.get(file.with_suffix(""), [])
+            claims = box_files.get(file.with_suffix(""), [])
+            claimed.update(claims)
+            yield file, claims
         if not videos and any(file.suffix.lower() in images.SUFFIXES for file in files):
             stems = {folder, folder / folder.name, folder / "boxes", folder / "groundtruth"}
             claims = sorted(file for stem in stems for file in box_files.get(stem, []))
+            claimed.update(claims)
             if claims or folder != root:
                 yield folder, claims
+    yield from ((None, [file]) for files in box_files.values() for file in files if file not in claimed)
+
+
+def _refuse_if_boxes(file: Path) -> list[Sequence]:
+    """Or a clip whose footage is missing would drop out of the dataset unseen."""
+    try:
+        rows = len(boxfile.read(file))
+    except UserError:
+        rows = 0
+    if rows:
+        raise UserError(
+            f"{file} holds boxes, but no video or folder of frames has its name. Add it, or move it."
+        )
+    return []
 
 
 def _read(root: Path, path: Path, box_files: list[Path]) -> list[Sequence]:
@@ -54,11 +72,12 @@ def _read(root: Path, path: Path, box_files: list[Path]) -> list[Sequence]:
 
 
 def _entries(root: Path, _split: str | None) -> Iterator[Entry]:
-    return (partial(_read, root, path, box_files) for path, box_files in _find(root))
+    for path, box_files in _find(root):
+        yield partial(_read, root, path, box_files) if path else partial(_refuse_if_boxes, box_files[0])
 
 
 def _recognises(root: Path) -> bool:
-    return any(box_files or path.is_file() for path, box_files in _find(root))
+    return any(path and (box_files or path.is_file()) for path, box_files in _find(root))
 
 
 LAYOUT = Layout(_recognises, _entries, protocol="clips")

@@ -32,6 +32,7 @@ def read(root: Path, layout: str, split: str | None = None) -> list[Sequence]:
             for sequence in entry():
                 if not sequence.footage.is_video:
                     sequence.check_length(len(sequence.footage.files))
+                _require_pixels(sequence)
                 sequences.append(sequence)
         except (UserError, OSError) as error:
             problems.append(str(error))
@@ -40,6 +41,16 @@ def read(root: Path, layout: str, split: str | None = None) -> list[Sequence]:
         f"{count} clips are called {name}. Rename one." for name, count in names.items() if count > 1
     ]
     refuse(f"Can't read {root}", problems)
+    if not sequences:
+        raise UserError(
+            f"{root} holds no labelled footage. If it is a mounted drive, check that it is there."
+        )
     if not any(boxes.is_valid(sequence.boxes).any() for sequence in sequences):
         raise UserError(f"No target is ever visible in {root}. A box is x,y,w,h with w and h above 0.")
     return sequences
+
+
+def _require_pixels(sequence: Sequence) -> None:
+    valid = sequence.boxes[boxes.is_valid(sequence.boxes)]
+    if len(valid) > 1 and valid.max() <= 1:
+        raise UserError(f"The boxes of {sequence.name} are shares of the frame. Give x,y,w,h in pixels.")

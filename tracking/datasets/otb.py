@@ -1,5 +1,6 @@
 """OTB-100 (Wu, Lim and Yang), as distributed: `<Video>/img/` and `<Video>/groundtruth_rect[.N].txt`."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,15 @@ def _videos(root: Path) -> list[Path]:
     return [root] if any(root.glob(_BOX_FILES)) else sorted(f.parent for f in root.glob("[!.]*/img"))
 
 
+def _targets(folder: Path) -> tuple[str, dict[str, Path]]:
+    """The video's name, and its box files by `-N`. Some copies give each target a folder, as `Jogging_1`."""
+    files = sorted(folder.glob(_BOX_FILES)) or [folder / "groundtruth_rect.txt"]
+    targets = {file.stem.removeprefix("groundtruth_rect").replace(".", "-"): file for file in files}
+    if named := re.fullmatch(r"(.+)[-_.]([12])", folder.name):
+        return named[1], {f"-{named[2]}": targets.get(f"-{named[2]}", folder / "groundtruth_rect.txt")}
+    return folder.name, targets
+
+
 def _read(folder: Path) -> list[Sequence]:
     footage = Footage.at(folder / "img")
     scored = _FRAME_RANGES.get(folder.name.lower())
@@ -33,14 +43,14 @@ def _read(folder: Path) -> list[Sequence]:
         numbered = {int(f.stem): f for f in footage.files if isinstance(f, Path) and f.stem.isdecimal()}
         footage = Footage(tuple(numbered[n] for n in scored if n in numbered), is_video=False)
     sequences = []
-    for file in sorted(folder.glob(_BOX_FILES)) or [folder / "groundtruth_rect.txt"]:
+    video, targets = _targets(folder)
+    for target, file in targets.items():
         boxes = boxfile.read(file) - _FIRST_PIXEL
-        target = file.stem.removeprefix("groundtruth_rect").replace(".", "-")
         if target and not len(boxes):  # Human4's first target.
             continue
         if scored and len(boxes) == scored[-1]:  # Tiger1's rows start at image 1.
             boxes = boxes[scored[0] - 1 :]
-        sequences.append(Sequence(folder.name + target, folder.name, footage, boxes))
+        sequences.append(Sequence(video + target, video, footage, boxes))
     return sequences
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tracking.boxes import Array
+from tracking.boxes import Array, first_visible, is_valid
 from tracking.errors import UserError
 from tracking.media.footage import Footage
 
@@ -16,6 +16,16 @@ class Sequence:
     footage: Footage
     boxes: Array
     """A row for each frame, as labelled but 0-based. An invalid box means that the target is absent."""
+
+    @property
+    def start(self) -> int:
+        """The frame whose box a tracker is given."""
+        return first_visible(self.boxes)
+
+    @property
+    def is_scorable(self) -> bool:
+        """Whether the target shows again after that."""
+        return bool(is_valid(self.boxes).sum() >= 2)
 
     def check_length(self, frames: int) -> None:
         if frames != len(self.boxes):

@@ -27,6 +27,9 @@ class FQModel(Model):
     ema_groups: PositiveInt = 6
     """Groups of channels in the multi-scale attention on memory frames."""
 
+    def crops(self) -> list[tuple[int, float]]:
+        return [*super().crops(), (self.memory_size, self.memory_context)]
+
     @model_validator(mode="after")
     def _groups_divide_width(self) -> Self:
         if self.width % self.ema_groups:
@@ -35,9 +38,11 @@ class FQModel(Model):
 
 
 class FQSampling(Sampling):
-    memory_frames: PositiveInt = 3
-    memory_noise: Annotated[NonNegativeFloat, Field(le=0.5)] = 0.12
+    memory_frames: Annotated[int, Field(ge=2)] = 2
+    memory_noise: Annotated[NonNegativeFloat, Field(le=0.5)] = 0.2
     """Error in the boxes of all memory frames but the first, as a share of their size."""
+    memory_faults: Fraction = 0.2
+    """Share of samples in which those frames have lost the target."""
 
 
 class FQInference(Inference):

@@ -48,11 +48,11 @@ def task(settings: MetricModel) -> Task[Mixture]:
     def sample(rng: np.random.Generator, mixture: Mixture) -> dict[str, Array]:
         source = mixture.pick(rng)
         sequence = source.pick(rng)
-        anchor, same = nearby_windows(rng, sequence, 2, None)
+        anchor, same = nearby_windows(rng, sequence, np.inf)
         patches = [patch(window, near_box(window.box, rng, 1.2)) for window in (anchor, same)]
         patches.append(patch(same, distractor_box(same.box, rng)))
         if other := source.pick_other(rng, sequence):
-            [window] = nearby_windows(rng, other, 1, None)
+            [window] = nearby_windows(rng, other)
             patches.append(patch(window, near_box(window.box, rng, 1.2)))
         else:
             patches.append(patch(anchor, distractor_box(anchor.box, rng)))

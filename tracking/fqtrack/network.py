@@ -31,9 +31,9 @@ class EMA(nn.Module):
 
 
 def read_memory(memory: Tensor, query: Tensor) -> Tensor:
-    """Joins each query token with what it finds in the memory, whose tokens are both keys and values."""
+    """What each query token finds in the memory, whose tokens are both keys and values."""
     keys = memory[:, None]
-    return torch.cat([scaled_dot_product_attention(query[:, None], keys, keys)[:, 0], query], dim=-1)
+    return scaled_dot_product_attention(query[:, None], keys, keys)[:, 0]
 
 
 def label_map(box: Tensor, cells: int) -> Tensor:
@@ -59,7 +59,7 @@ class FQNetwork(nn.Module):
         self.query_neck.load_state_dict(self.memory_neck.state_dict())
         self.label = nn.Conv2d(1, settings.width, 5, padding=2, bias=False)
         self.ema = EMA(settings.width, settings.ema_groups)
-        self.head = DenseHead(2 * settings.width, settings.head)
+        self.head = DenseHead(3 * settings.width, settings.head)
 
     def encode(self, crops: Tensor, box: Tensor) -> Tensor:
         """Memory tokens of frames, given where the target is in each crop."""
@@ -69,9 +69,15 @@ class FQNetwork(nn.Module):
         return 2 * self.ema(features).flatten(2).mT
 
     def forward(self, memory: Tensor, crops: Tensor) -> Cells:
-        query = self.query_neck(self.backbone(crops))
-        joined = read_memory(memory, query.flatten(2).mT)
-        return self.head(joined.mT.unflatten(2, query.shape[2:]))
+        """The memory is N×frames×tokens×width, and starts with the first frame.
+
+        That frame is also read on its own, as its box is the only true one. In a single read the recent
+        frames, which look more like the query, would take all the attention, and their errors would grow.
+        """
+        features = self.query_neck(self.backbone(crops))
+        query = features.flatten(2).mT
+        reads = [read_memory(tokens, query) for tokens in (memory[:, 0], memory.flatten(1, 2))]
+        return self.head(torch.cat([*reads, query], dim=-1).mT.unflatten(2, features.shape[2:]))
 
     def locate(self, memory: Tensor, crops: Tensor) -> tuple[Tensor, Tensor]:
         return self(memory, crops).decode()

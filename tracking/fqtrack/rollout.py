@@ -27,10 +27,15 @@ class Episode:
     seed: int
 
 
+def can_roll_out(sequence: Stored) -> bool:
+    visible = sequence.window_frames()
+    return len(visible) > 0 and len(sequence.sequence().boxes) - visible[0] > HISTORY
+
+
 def plan(sequences: list[Stored], settings: Rollout, budget: int, seed: int) -> list[Episode]:
     """Episodes from random places in each video in turn, until the budget of frames is spent."""
     rng = np.random.default_rng(seed)
-    sequences = [sequence for sequence in sequences if len(sequence.window_frames())]
+    sequences = [sequence for sequence in sequences if can_roll_out(sequence)]
     episodes: list[Episode] = []
     for index in np.concatenate([rng.permutation(len(sequences)) for _ in range(_MAX_PASSES)]):
         sequence = sequences[index]
@@ -38,9 +43,8 @@ def plan(sequences: list[Stored], settings: Rollout, budget: int, seed: int) -> 
         starts = visible[visible <= max(visible[0], frames - settings.length)]
         start = int(rng.choice(starts))
         length = min(settings.length, frames - start)
-        if length > HISTORY:
-            episodes.append(Episode(sequence, start, length, int(rng.integers(1 << 62))))
-            budget -= length
+        episodes.append(Episode(sequence, start, length, int(rng.integers(1 << 62))))
+        budget -= length
         if budget <= 0:
             break
     return episodes

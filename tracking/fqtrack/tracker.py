@@ -41,7 +41,7 @@ class FQTrack(Tracker):
         return search_view(self.settings.model, self.box)
 
     def _search(self, crop: Array) -> tuple[Array, Array]:
-        return self._run("tracker.locate", np.concatenate(self.memory.select(), axis=1), crop)
+        return self._run("tracker.locate", np.stack(self.memory.select(), axis=1), crop)
 
     def _remember(self, frame: Array, response: Array) -> None:
         accepted = not self._new_gate or self._gate(self._cues(frame, response), response)

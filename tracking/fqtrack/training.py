@@ -8,6 +8,7 @@ from torch import Tensor
 from tracking import boxes
 from tracking.boxes import Array
 from tracking.fqtrack.config import Settings
+from tracking.fqtrack.metricnet import distractor_box
 from tracking.fqtrack.network import FQNetwork
 from tracking.fqtrack.tracker import memory_view, search_view
 from tracking.sampling.mixture import Mixture
@@ -20,12 +21,16 @@ def task(settings: Settings) -> Task[Mixture]:
     network = FQNetwork(model, download=True)
 
     def sample(rng: np.random.Generator, mixture: Mixture) -> dict[str, Array]:
-        pair = draw_pair(rng, mixture, sampling, sampling.memory_frames, partial(search_view, model))
+        recent = sampling.max_gap ** rng.random(sampling.memory_frames - 1)
+        pair = draw_pair(rng, mixture, sampling, [sampling.max_gap, *recent], partial(search_view, model))
+        faulty = rng.random() < sampling.memory_faults
         crops, labels = [], []
         for index, window in enumerate(pair.references):
             # In tracking only the first box is the truth. The others are the tracker's own, errors included.
             noise = sampling.memory_noise if index else 0
             believed = boxes.jitter(window.box, rng, shift=noise, scale=noise)
+            if index and faulty:
+                believed = distractor_box(believed, rng)
             view = pair.augmenter.mirror(memory_view(model, believed))
             crops.append(pair.augmenter.recolour(window.cut(view)))
             labels.append(view.to_crop(believed))
@@ -33,7 +38,7 @@ def task(settings: Settings) -> Task[Mixture]:
 
     def losses(batch: Batch) -> dict[str, Tensor]:
         tokens = network.encode(batch["memory"].flatten(0, 1), batch["labels"].flatten(0, 1))
-        cells = network(tokens.reshape(len(batch["search"]), -1, model.width), batch["search"])
+        cells = network(tokens.unflatten(0, (-1, sampling.memory_frames)), batch["search"])
         return cells.losses(batch["box"], batch["positive"])
 
     return Task(network, sample, losses)

@@ -23,6 +23,9 @@ class GFEModel(Model):
     eca_threshold: float = 0.7
     eca_rate: PositiveFloat = 1.3
 
+    def crops(self) -> list[tuple[int, float]]:
+        return [*super().crops(), (self.template_size, self.template_context)]
+
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
         if self.width % self.heads:

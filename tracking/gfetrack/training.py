@@ -19,7 +19,9 @@ def task(settings: Settings) -> Task[Mixture]:
     network = GFENetwork(model, download=True)
 
     def sample(rng: np.random.Generator, mixture: Mixture) -> dict[str, Array]:
-        pair = draw_pair(rng, mixture, settings.sampling, 1, partial(search_view, model))
+        pair = draw_pair(
+            rng, mixture, settings.sampling, [settings.sampling.max_gap], partial(search_view, model)
+        )
         [window] = pair.references
         template = window.cut(pair.augmenter.mirror(template_view(model, window.box)))
         return {"template": pair.augmenter.recolour(template), **pair.search}

@@ -43,7 +43,9 @@ def answers(path: str) -> Iterator[object]:
         reader = decord.VideoReader(path, num_threads=1, fault_tol=0)
         yield {"frames": frames, "fps": reader.get_avg_fps()}
         while sent < frames:
-            yield reader.next().asnumpy()
+            frame = reader.next().asnumpy()
+            height, width, _ = frame.shape  # In narrow videos decord counts a row's padding as channels.
+            yield frame.reshape(height, -1)[:, : 3 * width].reshape(height, width, 3)
             sent += 1
     except av.FFmpegError as error:
         yield (

@@ -15,7 +15,21 @@ from typing import Any
 from tracking.boxes import Array
 from tracking.errors import UserError
 
-SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".flv"}
+SUFFIXES = {
+    ".mp4",
+    ".m4v",
+    ".mov",
+    ".mkv",
+    ".webm",
+    ".avi",
+    ".mpg",
+    ".mpeg",
+    ".wmv",
+    ".flv",
+    ".mts",
+    ".m2ts",
+    ".3gp",
+}
 DEADLINE_SECONDS = 120
 
 
@@ -97,11 +111,12 @@ def write(path: Path, fps: float) -> Iterator[Callable[[Array], None]]:
     with av.open(str(path.resolve()), "w", format="mp4", options={"movflags": "faststart"}) as container:
         rate = Fraction(fps).limit_denominator(1001)
         stream = container.add_stream("libx264", rate, options={"crf": "20", "preset": "veryfast"})
-        stream.pix_fmt = "yuv420p"
+        codec = stream.codec_context
+        codec.pix_fmt = "yuv420p"
 
         def append(frame: Array) -> None:
-            if not stream.codec_context.is_open:
-                stream.height, stream.width = (side + side % 2 for side in frame.shape[:2])  # 4:2:0 is even.
+            if not codec.is_open:
+                codec.height, codec.width = (side + side % 2 for side in frame.shape[:2])  # 4:2:0 is even.
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
 
         yield append

@@ -6,7 +6,6 @@ import numpy as np
 from tracking.boxes import Array
 from tracking.datasets.sequence import Sequence
 from tracking.media import draw, images
-from tracking.scoring.runs import first_visible
 
 COUNT = 5
 LONG_SIDE = 320
@@ -14,7 +13,7 @@ LONG_SIDE = 320
 
 def strip(sequence: Sequence, tracks: dict[str, Array]) -> dict[int, bytes]:
     """JPEGs by frame number, evenly spread. `tracks` has the boxes to draw in each `#rrggbb` colour."""
-    chosen = np.linspace(first_visible(sequence.boxes), len(sequence.boxes) - 1, COUNT).round().tolist()
+    chosen = np.linspace(sequence.start, len(sequence.boxes) - 1, COUNT).round().tolist()
     pictures = {}
     for index, frame in enumerate(sequence.frames()):
         if index in chosen:

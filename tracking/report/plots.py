@@ -38,15 +38,15 @@ def losses(title: str, curve: list[dict[str, float]]) -> bytes:
 
 
 def _axes(title: str, x: str, y: str) -> Axes:
-    axes = Figure(figsize=(5, 3.5), layout="constrained").add_subplot(title=title, xlabel=x, ylabel=y)
+    axes = Figure(figsize=(5, 4), layout="constrained").add_subplot(title=title, xlabel=x, ylabel=y)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 
 
 def _svg(axes: Axes) -> bytes:
-    axes.legend(framealpha=0.85, edgecolor="none")
     file, figure = BytesIO(), axes.get_figure(root=True)
     assert figure
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     figure.savefig(file, format="svg", metadata={"Date": None})
     return file.getvalue()

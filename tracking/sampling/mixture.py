@@ -33,14 +33,12 @@ class Mixture:
         return self.sources[rng.choice(len(weights), p=weights / weights.sum())]
 
 
-def nearby_windows(
-    rng: np.random.Generator, sequence: Stored, count: int, max_gap: int | None
-) -> list[Window]:
-    """One window, and others within `max_gap` frames of it. A still image supplies them all."""
+def nearby_windows(rng: np.random.Generator, sequence: Stored, *gaps: float) -> list[Window]:
+    """One window, then another within each gap of it, in frames. A still image supplies them all."""
     frames = sequence.window_frames()
-    first = int(rng.integers(len(frames)))
-    reach = int(frames[-1]) if max_gap is None else max_gap
-    low, high = np.searchsorted(frames, [int(frames[first]) - reach, int(frames[first]) + reach + 1])
-    indices = [first, *rng.integers(low, high, count - 1).tolist()]
+    indices = [int(rng.integers(len(frames)))]
+    for gap in gaps:
+        near = np.flatnonzero(np.abs(frames - frames[indices[0]]) <= gap)
+        indices.append(int(rng.choice(near)))
     decoded = {index: sequence.window(index) for index in set(indices)}
     return [decoded[index] for index in indices]

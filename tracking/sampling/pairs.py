@@ -25,15 +25,16 @@ def draw_pair(
     rng: np.random.Generator,
     mixture: Mixture,
     settings: Sampling,
-    references: int,
+    gaps: list[float],
     search_view: Callable[[Array], View],
 ) -> Pair:
+    """Has a reference within each gap of the searched frame."""
     source = mixture.pick(rng)
     sequence = source.pick(rng)
-    searched, *shown = nearby_windows(rng, sequence, references + 1, settings.max_gap)
+    searched, *shown = nearby_windows(rng, sequence, *gaps)
     other = source.pick_other(rng, sequence) if rng.random() < settings.negatives else None
     if other:
-        [searched] = nearby_windows(rng, other, 1, 0)
+        [searched] = nearby_windows(rng, other)
     augmenter = Augmenter.draw(settings, rng)
     view = augmenter.displace(augmenter.deform(augmenter.mirror(search_view(searched.box))))
     search = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from tracking import boxes
 from tracking.base import Tracker
-from tracking.boxes import Array
+from tracking.boxes import Array, first_visible
 from tracking.datasets.sequence import Sequence
 from tracking.errors import UserError
 
@@ -31,21 +31,12 @@ class Result:
         return cls(np.tile(truth[first_visible(truth)], (len(truth), 1)), np.zeros(len(truth), bool))
 
 
-def first_visible(truth: Array) -> int:
-    return int(np.argmax(boxes.is_valid(truth)))
-
-
-def is_scorable(truth: Array) -> bool:
-    """Whether the target shows again after the box that the tracker is given."""
-    return bool(boxes.is_valid(truth).sum() >= 2)
-
-
 def frame_rate(results: list[Result]) -> float:
     return sum(result.updates for result in results) / sum(result.seconds for result in results)
 
 
 def one_pass(tracker: Tracker, sequence: Sequence) -> Result:
-    start = first_visible(sequence.boxes)
+    start = sequence.start
     found, lost = np.full_like(sequence.boxes, np.nan), np.zeros(len(sequence.boxes), bool)
     seconds = 0.0
     for index, frame in enumerate(sequence.frames()):

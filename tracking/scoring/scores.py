@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from tracking import boxes
-from tracking.boxes import Array
+from tracking.boxes import Array, first_visible
 from tracking.errors import UserError
 from tracking.scoring.protocols import PROTOCOLS
-from tracking.scoring.runs import Result, first_visible
+from tracking.scoring.runs import Result
 
 OVERLAPS = np.arange(21) * 0.05
 DISTANCES = np.arange(51)

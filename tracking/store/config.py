@@ -18,11 +18,11 @@ class Windows(Config):
 
     def shortfalls(self, tracker: TrackerConfig) -> dict[str, int]:
         """The least value of each setting that is too small for a tracker's most extreme crops."""
-        model, sampling = tracker.model, tracker.sampling
+        crops, sampling = tracker.model.crops(), tracker.sampling
         turn = math.radians(sampling.rotation)
         reach = (1 + 2 * sampling.shift) * (math.cos(turn) + math.sin(turn))
         needed = {
-            "context": model.search_context * sampling.scale * sampling.stretch * reach,
-            "target_pixels": model.search_size / model.search_context * sampling.scale,
+            "context": max(context for _, context in crops) * sampling.scale * sampling.stretch * reach,
+            "target_pixels": max(size / context for size, context in crops) * sampling.scale,
         }
         return {key: math.ceil(value) for key, value in needed.items() if getattr(self, key) < value}

@@ -48,7 +48,7 @@ def pack(sequences: list[Sequence], windows: Windows | None, path: Path) -> list
     for targets in _by_footage(sequences):
         footage = targets[0].footage
         try:
-            cut = _cut_windows(targets, windows)
+            cut, frame = _cut_windows(targets, windows)
         except (UserError, OSError) as error:
             problems += _bad_images(footage) or [str(error)]
             continue
@@ -57,7 +57,10 @@ def pack(sequences: list[Sequence], windows: Windows | None, path: Path) -> list
         footage_row = len(rows)
         for target, its_windows in zip(targets, cut, strict=True):
             names = {"name": target.name, "group": target.group}
-            counts = {"frames": len(target.boxes), "visible": int(boxes.is_valid(target.boxes).sum())}
+            counts = {
+                "frames": len(target.boxes),
+                "scorable": target.is_scorable and boxes.overlaps_image(target.boxes[target.start], frame),
+            }
             described.append(names | counts | {"windows": len(its_windows), "footage": digest})
             rows.append(
                 {
@@ -86,14 +89,17 @@ def _bad_images(footage: Footage) -> list[str]:
     return problems
 
 
-def _cut_windows(targets: list[Sequence], windows: Windows | None) -> list[list[dict[str, Any]]]:
+def _cut_windows(
+    targets: list[Sequence], windows: Windows | None
+) -> tuple[list[list[dict[str, Any]]], Array]:
+    """Each target's windows, and a frame to tell the footage's size by."""
     cut: list[list[dict[str, Any]]] = [[] for _ in targets]
     for index, frame in enumerate(targets[0].frames()):
         for target, its_windows in zip(targets, cut, strict=True):
             box = target.boxes[index]
             if windows and _is_trainable(box, frame, is_still=len(target.boxes) == 1):
                 its_windows.append({"frame": index, **_window(frame, box, windows)})
-    return cut
+    return cut, frame
 
 
 def _is_trainable(box: Array, frame: Array, is_still: bool) -> bool:

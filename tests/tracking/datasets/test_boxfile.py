@@ -16,6 +16,7 @@ CLEAN = [[1, 2.5, 30, 40], [np.nan] * 4, [5, 6, 7, 8]]
         "1\t2.5\t30\t40\r\nnan\tnan\tnan\tnan\r\n5\t6\t7\t8\r\n\r\n\r\n",
         "1 2.5  30 40\nNaN\n 5 6 7 8",
         "\ufeffx,y,w,h\n1, 2.5, 30, 40\n,,,\n5, 6, 7, 8\n",
+        "# y,x,h,w\n2.5\t1\t40\t30\n\t\t\t\n6\t5\t8\t7\n",
         "1;2,5;30;40\n;;;\n5;6;7;8\n",
         '"Width","Height","Left","Top"\n"30","40","1","2.5"\n"","","",""\n"7","8","5","6"\n',
         "# boxes\n[1, 2.5, 30, 40]\n#N/A,#N/A,#N/A,#N/A\n[5, 6, 7, 8]\n",
@@ -26,7 +27,9 @@ def test_files_as_people_save_them(text, tmp_path):
     np.testing.assert_array_equal(boxfile.read(tmp_path / "boxes"), CLEAN)
 
 
-@pytest.mark.parametrize("line", ["1,2,3", "0,1,2,3,4", "1,2,three,4", "x1,y1,x2,y2", "1,5,2,5,3,5,4,5"])
+@pytest.mark.parametrize(
+    "line", ["1,2,3", "0,1,2,3,4", "1,2,three,4", "x1,y1,x2,y2", "# cx,cy,w,h", "1,5,2,5,3,5,4,5"]
+)
 def test_an_ambiguous_line_is_named(line, tmp_path):
     (tmp_path / "boxes").write_text(f"\n{line}\n")
     with pytest.raises(UserError, match="line 2"):

@@ -28,10 +28,24 @@ def test_every_problem_is_named_at_once(clips, tmp_path):
     write_frames(tmp_path / "short", [1, 2, 3])
     (tmp_path / "short.txt").write_text("1,1,5,5\n" * 2)
     shutil.copy(next(clips.glob("*.mp4")), tmp_path / "unlabelled.mp4")
+    (tmp_path / "gone.txt").write_text("1,1,5,5\n")
+    (tmp_path / "notes.txt").write_text("Filmed on a Monday.\n")
+    write_frames(tmp_path / "yolo", [1, 2])
+    (tmp_path / "yolo.txt").write_text("0.5,0.5,0.1,0.2\n" * 2)
     with pytest.raises(UserError) as error:
         layouts.read(tmp_path, "clips")
     assert "short has 3 frames but 2 boxes" in str(error.value)
+    assert "gone.txt holds boxes" in str(error.value) and "notes" not in str(error.value)
+    assert "yolo are shares of the frame" in str(error.value)
     assert "unlabelled.mp4 has no boxes" in str(error.value)
+
+
+def test_otb_copies_with_a_folder_for_each_target_count_it_once(tmp_path):
+    for folder in (tmp_path / "Jogging_1", tmp_path / "Jogging_2"):
+        write_frames(folder / "img", [1])
+        for target in (1, 2):
+            (folder / f"groundtruth_rect.{target}.txt").write_text(f"{target},1,5,5")
+    assert {s.name: s.boxes[0, 0] for s in layouts.read(tmp_path, "otb")} == {"Jogging-1": 0, "Jogging-2": 1}
 
 
 def test_a_target_that_never_shows_is_refused(tmp_path):
@@ -42,12 +56,11 @@ def test_a_target_that_never_shows_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("folder", "layout", "sequences"), [("train/clips", "clips", 34), ("train/coco", "coco", None)]
+    ("folder", "layout", "groups"), [("train/clips", "clips", 34), ("train/coco", "coco", 223)]
 )
-def test_real_layouts_are_recognised(samples, folder, layout, sequences):
+def test_real_layouts_are_recognised(samples, folder, layout, groups):
     assert layouts.recognise(samples / folder) == layout
-    read = layouts.read(samples / folder, layout)
-    assert len(read) == sequences if sequences else len({sequence.group for sequence in read}) == 228
+    assert len({sequence.group for sequence in layouts.read(samples / folder, layout)}) == groups
 
 
 def test_otb_is_read_with_its_quirks(samples):

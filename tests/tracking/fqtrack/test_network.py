@@ -18,7 +18,7 @@ def test_ema_follows_its_equations_group_by_group():
 def test_the_read_is_attention_and_ignores_the_memorys_order_and_copies():
     torch.manual_seed(0)
     memory, query = torch.randn(2, 10, 16), torch.randn(2, 6, 16)
-    expected = torch.cat([(query @ memory.mT / 4).softmax(-1) @ memory, query], dim=-1)
+    expected = (query @ memory.mT / 4).softmax(-1) @ memory
     for same in (memory, memory.flip(1), memory.repeat(1, 2, 1)):
         torch.testing.assert_close(read_memory(same, query), expected)
 

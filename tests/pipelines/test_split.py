@@ -1,0 +1,49 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from pipelines.stages import split
+from pipelines.workspace.params import AllParams
+from tracking.errors import UserError
+
+
+def deal(folder, footages, role="train", **row):
+    """The rows of each role, for a dataset whose clip N shows `footages[N]`."""
+
+    def place(path):
+        return folder / path.replace("/", "-")
+
+    rows = [
+        {"name": str(n), "group": str(n), "footage": footage, "windows": 9, "scorable": True} | row
+        for n, footage in enumerate(footages)
+    ]
+    manifest = {"format": 1, "shards": [{"md5": "shard", "sequences": rows}]}
+    place("data/manifests/mine.json").write_text(json.dumps(manifest))
+    params = AllParams.parse({"datasets": {"mine": {"source": ".", "layout": "clips", "role": role}}}, "test")
+    split.run(SimpleNamespace(params=params, input=place, output=place, log=lambda *_: None))
+    files = {
+        role: json.loads(place(f"data/splits/{role}.json").read_text()) for role in ("train", "val", "gate")
+    }
+    return {
+        role: set(file["datasets"]["mine"]["shards"]["shard"]["trainable"]) if file["datasets"] else set()
+        for role, file in files.items()
+    }
+
+
+def test_shares_are_met_and_new_clips_move_no_old_one(tmp_path):
+    few, many = deal(tmp_path, range(100)), deal(tmp_path, range(2000))
+    assert [len(rows) / 2000 for rows in many.values()] == pytest.approx([0.75, 0.15, 0.1], abs=0.02)
+    assert all(few[role] <= many[role] for role in few)
+
+
+def test_copies_of_a_video_share_a_role(tmp_path):
+    for rows in deal(tmp_path, [n // 2 for n in range(200)]).values():
+        assert rows and rows == {row ^ 1 for row in rows}
+
+
+def test_what_cant_be_trained_on_or_scored_is_refused(tmp_path):
+    with pytest.raises(UserError, match="No box of mine"):
+        deal(tmp_path, range(9), windows=0)
+    with pytest.raises(UserError, match="0 in mine can't be scored"):
+        deal(tmp_path, range(9), role="test", scorable=False)
