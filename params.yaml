@@ -34,8 +34,9 @@ fqtrack:
     colour: 0.3 # Largest change of brightness and contrast.
     grey: 0.15 # Share of samples.
     blur: 0.2 # Share of crops.
-    memory_frames: 3
-    memory_noise: 0.12 # Error in the boxes of all memory frames but the first, as a share of their size.
+    memory_frames: 2
+    memory_noise: 0.2 # Error in the boxes of all memory frames but the first, as a share of their size.
+    memory_faults: 0.2 # Share of samples in which those frames have lost the target.
   training:
     steps: 4000
     batch: 8 # Samples in a step.
@@ -47,7 +48,7 @@ fqtrack:
     window: 0.3 # Weight of the Hann window, which favours small moves.
     penalty_k: 0.08 # Penalty on changes of size and shape.
     size_rate: 0.4 # How fast the size follows the prediction.
-    lost_below: 0.1 # A frame with a lower score is flagged as lost.
+    lost_below: 0.1 # A frame with a lower score is flagged as lost, and its box stays where it was.
     memory_frames: 7 # The first frame, the previous one, and the rest from the pool of accepted frames.
     pool_limit: 256 # A fuller pool is thinned evenly.
     prev_frame: always # Use the previous frame always, or the newest accepted one in its place.
@@ -73,7 +74,7 @@ fqtrack:
       width: 64
     bad_overlap: 0.2 # A frame is bad up to this IoU with the truth, and good above 0.5.
     training:
-      steps: 300
+      steps: 150
       batch: 32 # Samples in a step.
       rate: 0.002 # AdamW's peak learning rate, reached after the warm-up and lowered on a cosine.
       warmup: 0.05 # Share of the steps.
@@ -118,4 +119,4 @@ gfetrack:
     window: 0.3 # Weight of the Hann window, which favours small moves.
     penalty_k: 0.08 # Penalty on changes of size and shape.
     size_rate: 0.4 # How fast the size follows the prediction.
-    lost_below: 0.1 # A frame with a lower score is flagged as lost.
+    lost_below: 0.1 # A frame with a lower score is flagged as lost, and its box stays where it was.

@@ -11,12 +11,12 @@ PRESETS: dict[str, dict[str, Any]] = {
     "small": {},
     "demo": {
         "fqtrack": {
-            "training": {"steps": 500},
-            "metricnet": {"training": {"steps": 100}},
-            "rollout": {"frames": 900},
-            "evaluator": {"training": {"steps": 100}},
+            "training": {"steps": 300},
+            "metricnet": {"training": {"steps": 50}},
+            "rollout": {"frames": 600},
+            "evaluator": {"training": {"steps": 60}},
         },
-        "gfetrack": {"training": {"steps": 800}},
+        "gfetrack": {"training": {"steps": 500}},
     },
 }
 

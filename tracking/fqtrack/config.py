@@ -84,7 +84,7 @@ class Evaluator(Config):
     model: EvaluatorModel = EvaluatorModel()
     bad_overlap: Annotated[Fraction, Field(le=0.5)] = 0.2
     """A frame is bad up to this IoU with the truth, and good above 0.5."""
-    training: Schedule = Schedule(steps=300, batch=32, rate=2e-3, mixed_precision=False)
+    training: Schedule = Schedule(steps=150, batch=32, rate=2e-3, mixed_precision=False)
 
 
 class Settings(TrackerConfig):

@@ -3,6 +3,7 @@ import shutil
 import signal
 import time
 
+import psutil
 import pytest
 
 pytestmark = pytest.mark.flow
@@ -65,4 +66,5 @@ def test_a_killed_run_is_settled_by_the_next(copy, mlflow_of, survivors):
     assert failed_runs(mlflow_of(copy)) == dict.fromkeys(
         ["pipeline", "train@gfetrack"], "its process was killed"
     )
-    assert not survivors(copy)
+    _, alive = psutil.wait_procs(survivors(copy), timeout=120)  # Ray's agents take a minute to notice.
+    assert not alive

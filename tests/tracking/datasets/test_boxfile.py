@@ -17,6 +17,7 @@ CLEAN = [[1, 2.5, 30, 40], [np.nan] * 4, [5, 6, 7, 8]]
         "1 2.5  30 40\nNaN\n 5 6 7 8",
         "\ufeffx,y,w,h\n1, 2.5, 30, 40\n,,,\n5, 6, 7, 8\n",
         "# y,x,h,w\n2.5\t1\t40\t30\n\t\t\t\n6\t5\t8\t7\n",
+        'sep=,\nframe,x,y,w,h,note\n7,1,2.5,30,40,"in, out"\n8,,,,,behind a post\n9,5,6,7,8\n',
         "1;2,5;30;40\n;;;\n5;6;7;8\n",
         '"Width","Height","Left","Top"\n"30","40","1","2.5"\n"","","",""\n"7","8","5","6"\n',
         "# boxes\n[1, 2.5, 30, 40]\n#N/A,#N/A,#N/A,#N/A\n[5, 6, 7, 8]\n",
@@ -34,6 +35,11 @@ def test_an_ambiguous_line_is_named(line, tmp_path):
     (tmp_path / "boxes").write_text(f"\n{line}\n")
     with pytest.raises(UserError, match="line 2"):
         boxfile.read(tmp_path / "boxes")
+
+
+def test_numbered_frames_must_all_be_there():
+    with pytest.raises(ValueError, match="line 3: frame 5 follows 0"):
+        boxfile.parse("frame,x,y,w,h\n0,1,2,3,4\n5,1,2,3,4")
 
 
 @given(
