@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test quick lint bench
+.PHONY: setup run test quick test-paper lint bench
 
 setup: .venv/installed
 
@@ -9,11 +9,15 @@ run: setup
 	$(BIN)/trackpipe demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not paper"
 
 # The tests that start no service.
 quick: setup
-	$(BIN)/pytest -m "not flow"
+	$(BIN)/pytest -m "not flow and not paper"
+
+# Trains at the papers' sizes, for a few steps.
+test-paper: setup
+	$(BIN)/pytest -m paper
 
 lint: setup
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ import os
 from contextlib import ExitStack, suppress
 from datetime import datetime
 
-from pipelines import stages, terminal
+from pipelines import forecast, stages, terminal
 from pipelines.agenda import Agenda, preview
 from pipelines.graph import Graph
 from pipelines.registry import registration
@@ -20,12 +20,17 @@ from tracking.errors import UserError
 LOGS_KEPT = 50
 
 
-def run(workspace: Workspace, targets: list[str], preset: str | None, settings: list[str]) -> dict[str, str]:
+def run(
+    workspace: Workspace, targets: list[str], preset: str | None, settings: list[str], at_any_cost: bool
+) -> dict[str, str]:
     """Brings the targets up to date. Returns where each evaluated tracker stands in the registry."""
     with workspace.locked(), ExitStack() as held, _undoing_settings(workspace) as undo:
         params = _settle(workspace, preset, settings)
         graph = held.enter_context(Graph.open(workspace))
         chosen = graph.select(targets)
+        cost = not at_any_cost and forecast.cpu_cost(params, chosen)
+        if cost and forecast.cpu_cost(params, list(preview(graph, chosen))):
+            raise UserError(f"{cost} Cut their steps with --set, or add --yes to start all the same.")
         undo.pop_all()
         stop = _begin(workspace)
         agenda = Agenda(graph, chosen)
@@ -43,9 +48,13 @@ def dry_run(
 ) -> dict[str, str]:
     """Says why each stage would run. It refreshes pins.yaml, but leaves the settings as they were."""
     with workspace.locked(), _undoing_settings(workspace):
-        _settle(workspace, preset, settings)
+        params = _settle(workspace, preset, settings)
         with Graph.open(workspace) as graph:
-            return preview(graph, graph.select(targets))
+            reasons = preview(graph, graph.select(targets))
+        terminal.err.print(*forecast.mixtures(params), sep="\n")
+        if cost := forecast.cpu_cost(params, list(reasons)):
+            terminal.err.print(cost)
+        return reasons
 
 
 def run_stage(workspace: Workspace, name: str) -> None:
@@ -88,8 +97,10 @@ def _settle(workspace: Workspace, preset: str | None, settings: list[str]) -> Pa
     """Checks the parameters, and writes what DVC is to read."""
     params = params_file.read(workspace, preset, settings)
     if not params.shares():
+        remedy = "There is nothing to train on. Add it with `trackpipe data add NAME FOLDER --role train`."
+        needed = ", ".join(forecast.asked_for(params))
         raise UserError(
-            "There is nothing to train on. Add it with `trackpipe data add NAME FOLDER --role train`."
+            f"{remedy}\nThese settings ask for {needed}, and all are missing." if needed else remedy
         )
     params_file.write(workspace, params)
     pins.refresh(workspace, params)
@@ -107,8 +118,7 @@ def _begin(workspace: Workspace) -> Stop:
 
 
 def _work(workspace: Workspace, params: Params, graph: Graph, agenda: Agenda, stop: Stop) -> None:
-    shares = ", ".join(f"{name} {share:.0%}" for name, share in params.shares().items())
-    terminal.err.print(f"Shares of training samples: {shares}.")
+    terminal.err.print(*forecast.mixtures(params), sep="\n")
     terminal.err.print(f"Starting the services. Their log is {terminal.log_file}")
     with ExitStack() as services:
         server = None if os.environ.get("PREFECT_API_URL") else PrefectServer(workspace.state / "prefect")

@@ -34,6 +34,20 @@ def samples(require):
 
 
 @pytest.fixture(scope="session")
+def paper():
+    """Gives a tracker's settings in the paper preset, with changes."""
+    from pipelines.workspace import presets
+    from tracking import trackers
+    from tracking.config import merged
+
+    def settings(name, **changes):
+        block = merged(presets.blocks("paper")[name], changes)
+        return trackers.module(name, "config").Settings.parse(block, "the preset")
+
+    return settings
+
+
+@pytest.fixture(scope="session")
 def clips(tmp_path_factory):
     from tracking.datasets.generated import write_clips
 

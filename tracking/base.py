@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from tracking import boxes
 from tracking.boxes import Array
-from tracking.config import STRIDE, TrackerConfig
+from tracking.config import TrackerConfig
 from tracking.crops import View, mean_colour
 from tracking.errors import UserError
 
@@ -31,7 +31,7 @@ class Tracker(ABC):
     def __init__(self, settings: TrackerConfig, run: Run) -> None:
         self.settings = settings
         self._run = run
-        hann = np.hanning(settings.model.search_size // STRIDE)
+        hann = np.hanning(settings.model.cells)
         self._hann = np.outer(hann, hann).ravel()
         self._started = False
 
@@ -73,8 +73,11 @@ class Tracker(ABC):
         reshape = (sizes[:, 0] / sizes[:, 1]) / (size[0] / size[1])
         change = np.maximum(growth, 1 / growth) * np.maximum(reshape, 1 / reshape)
         trust = np.exp(-inference.penalty_k * (change - 1)) * response
-        best = np.argmax((1 - inference.window) * trust + inference.window * self._hann)
-        size = size + inference.size_rate * trust[best] * (sizes[best] - size)
+        windowed = (1 - inference.window) * trust + inference.window * self._hann
+        best = np.argmax(windowed)
+        self._windowed_score = float(windowed[best])
+        rate = 1 if inference.size_rate is None else inference.size_rate * trust[best]
+        size = size + rate * (sizes[best] - size)
         return boxes.around(boxes.centre(candidates[best]), size), float(response[best])
 
     @abstractmethod

@@ -1,5 +1,6 @@
 """Typed settings that every tracker shares. A field's docstring is its comment in params.yaml."""
 
+import math
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
@@ -20,8 +21,10 @@ STRIDE = 8
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Factor = Annotated[float, Field(ge=1)]
-CropSize = Annotated[int, Field(ge=32, le=1024, multiple_of=2 * STRIDE)]
-Backbone = Literal["resnet18.tv_in1k", "resnet34.tv_in1k", "resnet50.tv_in1k"]
+CropSize = Annotated[int, Field(ge=32, le=1024)]
+ResNet = Literal["resnet18.tv_in1k", "resnet34.tv_in1k", "resnet50.tv_in1k"]
+Recipe = Literal["small", "paper"]
+Weights = dict[str, PositiveFloat] | None
 
 
 class Config(BaseModel):
@@ -85,16 +88,35 @@ class Schedule(Config):
     steps: PositiveInt = 3000
     batch: Annotated[int, Field(ge=2)] = 8
     """Samples in a step."""
+    micro_batch: Annotated[int, Field(ge=2)] | None = None
+    """Samples at a time, if a batch doesn't fit in memory. Their gradients add up."""
+    optimiser: Literal["adamw", "sgd", "nesterov"] = "adamw"
     rate: PositiveFloat = 2e-3
-    """AdamW's peak learning rate, reached after the warm-up and lowered on a cosine."""
+    """The peak learning rate. It rises from first_rate in the warm-up, and falls to last_rate on a cosine."""
+    first_rate: NonNegativeFloat = 0.0
+    last_rate: NonNegativeFloat = 0.0
     warmup: Fraction = 0.05
-    """Share of the steps."""
+    """This and the next three are shares of the steps."""
+    cosine_from: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    drop_every: Fraction = 0.0
+    """If not 0, the rate falls to a tenth this often, in place of the cosine."""
+    unfreeze_at: Fraction = 0.0
+    """When a fine-tuned InceptionV3's blocks start to train."""
+    slow_rate: PositiveFloat = 0.1
+    """A fine-tuned backbone's share of the rate."""
     weight_decay: NonNegativeFloat = 0.05
+    decay_biases: bool = False
+    max_gradient: PositiveFloat | None = 10.0
+    """Clips the gradient's norm."""
     mixed_precision: bool = True
     """Train in bfloat16 where the hardware has it."""
 
 
 class Sampling(Config):
+    recipe: Recipe = "small"
+    """How crops are placed."""
+    datasets: Weights = None
+    """Weights by name, in place of the datasets' own. They apply only if all are in the workspace."""
     max_gap: PositiveInt = 100
     """Frames between the frames of one sample, at most."""
     negatives: Fraction = 0.1
@@ -107,31 +129,57 @@ class Sampling(Config):
     """Largest stretch of one axis; the other shrinks as much."""
     rotation: Annotated[float, Field(ge=0, le=45)] = 12.0
     """Degrees."""
+    rotated: Fraction = 0.5
+    """Share of search crops."""
     colour: Annotated[float, Field(ge=0, lt=1)] = 0.3
     """Largest change of brightness and contrast."""
+    saturation: Fraction = 0.0
+    """Largest change."""
     grey: Fraction = 0.15
     """Share of samples."""
     blur: Fraction = 0.2
     """Share of crops."""
 
+    def extremes(self) -> tuple[float, float]:
+        """The widest window that a crop can need, in its usual sides, and its largest zoom in."""
+        return self.scale * self.stretch * (1 + 2 * self.shift) * self._turned(), self.scale
+
+    def _turned(self) -> float:
+        return math.cos(math.radians(self.rotation)) + math.sin(math.radians(self.rotation))
+
 
 class Head(Config):
+    kind: Literal["dense", "towers", "mlp"] = "dense"
+    """FQTrack's paper has towers, and GFETrack's mlp."""
     width: PositiveInt = 64
     depth: PositiveInt = 3
 
 
 class Model(Config):
-    backbone: Backbone = "resnet18.tv_in1k"
-    """A timm model. It stays frozen."""
+    backbone: ResNet = "resnet18.tv_in1k"
+    """A timm model."""
+    fine_tune: bool = False
+    """Train the backbone too, as the paper does."""
     search_size: CropSize = 128
     """Pixels."""
     search_context: Factor = 4.0
     """The search crop's side, in target sizes."""
     head: Head = Head()
 
+    @property
+    def cells(self) -> int:
+        """The side of the search crop's grid, which lies in the crop's middle."""
+        return self.search_size // STRIDE
+
     def crops(self) -> list[tuple[int, float]]:
         """The size and the context of each kind of crop."""
         return [(self.search_size, self.search_context)]
+
+    @model_validator(mode="after")
+    def _crops_fit_the_backbone(self) -> Self:
+        if self.backbone.startswith("resnet") and any(size % (2 * STRIDE) for size, _ in self.crops()):
+            raise ValueError(f"a ResNet's crop sizes must be multiples of {2 * STRIDE}")
+        return self
 
 
 class Inference(Config):
@@ -139,8 +187,8 @@ class Inference(Config):
     """Weight of the Hann window, which favours small moves."""
     penalty_k: NonNegativeFloat = 0.08
     """Penalty on changes of size and shape."""
-    size_rate: Fraction = 0.4
-    """How fast the size follows the prediction."""
+    size_rate: Fraction | None = 0.4
+    """How fast the size follows the prediction; null is at once."""
     lost_below: Fraction = 0.1
     """A frame with a lower score is flagged as lost, and its box stays where it was."""
 

@@ -22,7 +22,7 @@ def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("demo")) -> N
 
     terminal.err.print("The demo runs on generated clips of patterned shapes, not on real video.")
     workspace = demo.prepare(folder)
-    _run(workspace, [], "demo", [])
+    _run(workspace, [], "demo", [], yes=False)
     clip, box = demo.example(workspace)
     terminal.out.print(
         "\nThese scores are on generated clips. Try next:\n"
@@ -52,9 +52,12 @@ def run(
     stages: Annotated[
         list[str] | None, Argument(metavar="[STAGE]...", help="Only these, and what they need.")
     ] = None,
-    preset: Annotated[str | None, Option(metavar="demo|small", help="Reset the trackers' settings.")] = None,
+    preset: Annotated[
+        str | None, Option(metavar="demo|small|paper", help="Reset the trackers' settings.")
+    ] = None,
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would run, and why.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Start even a training that needs days on this CPU.")] = False,
 ) -> None:
     """Run the stale stages, and register the trackers.
 
@@ -64,7 +67,7 @@ def run(
 
     workspace = Workspace.find()
     if not dry_run:
-        _run(workspace, stages or [], preset, settings or [])
+        _run(workspace, stages or [], preset, settings or [], yes)
     elif reasons := runs.dry_run(workspace, stages or [], preset, settings or []):
         for name, reason in reasons.items():
             terminal.out.print(f"{name}: {reason}")
@@ -79,10 +82,10 @@ def stage(name: str) -> None:
     runs.run_stage(Workspace.find(), name)
 
 
-def _run(workspace: Workspace, stages: list[str], preset: str | None, settings: list[str]) -> None:
+def _run(workspace: Workspace, stages: list[str], preset: str | None, settings: list[str], yes: bool) -> None:
     from pipelines import runs
 
-    registered = runs.run(workspace, stages, preset, settings)
+    registered = runs.run(workspace, stages, preset, settings, yes)
     if registered:
         _print_scores(workspace, list(registered))
         terminal.out.print(f"\nRegistered: {', '.join(registered.values())}")

@@ -1,6 +1,8 @@
 """Runs the ungated FQTrack over labelled video, and records what its gate would see."""
 
+from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -11,19 +13,22 @@ from pipelines.job import Job
 from pipelines.stages import split_files
 from tracking.fqtrack.config import Settings
 from tracking.fqtrack.network import ungated_networks
-from tracking.fqtrack.rollout import Episode, Record, plan, roll_out
+from tracking.fqtrack.rollout import Episode, Record, needs_throws, plan, roll_out
 from tracking.loading import TorchRun
 
 
 def run(job: Job) -> None:
     settings: Settings = job.params.tracker(job.key)
     budgets = {"train": settings.rollout.frames, "val": settings.rollout.frames // 3}
-    planned = [(role, episode) for role, budget in budgets.items() for episode in _plan(job, role, budget)]
-    episodes = [episode for _, episode in planned]
-    work = partial(_roll_out, settings, job.input(f"models/{job.key}"))
-    records = map_items(job, work, episodes, [episode.length for episode in episodes], "Can't roll out")
-    for role in budgets:
-        if own := [record for (its, _), record in zip(planned, records, strict=True) if its == role]:
+    episodes = {role: _plan(job, role, budget) for role, budget in budgets.items()}
+    records = _record(job, episodes)
+    if settings.rollout.recipe == "paper" and needs_throws(records["train"]):
+        thrown = _record(
+            job, {role: [replace(e, throws=True) for e in its] for role, its in episodes.items()}
+        )
+        records = {role: records[role] + thrown[role] for role in records}
+    for role, own in records.items():
+        if own:
             joined = {key: np.concatenate([record[key] for record in own]) for key in own[0]}
             save_file(joined, job.output(f"rollouts/{job.key}/{role}.safetensors"))
             job.log({f"{role}/frames": len(joined["age"]), f"{role}/overlap": joined["overlap"].mean()}, 0)
@@ -34,10 +39,17 @@ def _plan(job: Job, role: str, budget: int) -> list[Episode]:
     return plan(videos, job.params.tracker(job.key).rollout, budget, job.params.seed)
 
 
+def _record(job: Job, episodes: dict[str, list[Episode]]) -> dict[str, list[Record]]:
+    every = list(chain(*episodes.values()))
+    work = partial(_roll_out, job.params.tracker(job.key), job.input(f"models/{job.key}"))
+    records = iter(map_items(job, work, every, [episode.length for episode in every], "Can't roll out"))
+    return {role: list(islice(records, len(its))) for role, its in episodes.items()}
+
+
 def _roll_out(settings: Settings, weights: Path, episode: Episode) -> Record:
-    return roll_out(episode, settings, _networks(settings, weights))
+    return roll_out(episode, settings, _networks(settings.model_dump_json(), weights))
 
 
 @lru_cache(maxsize=1)
-def _networks(settings: Settings, weights: Path) -> TorchRun:
-    return TorchRun(ungated_networks(settings), weights, "cpu")
+def _networks(settings: str, weights: Path) -> TorchRun:
+    return TorchRun(ungated_networks(Settings.model_validate_json(settings)), weights, "cpu")

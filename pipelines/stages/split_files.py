@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pipelines.job import Job
+from tracking.config import Weights
 from tracking.files import read_json, require_format
 from tracking.sampling.mixture import Mixture, Source
 from tracking.store.shard import Stored
@@ -45,10 +46,17 @@ def read(job: Job, role: str) -> list[Part]:
     return parts
 
 
-def mixtures(job: Job) -> tuple[Mixture, Mixture | None]:
-    """What training samples, and what validation does, if anything is held out."""
-    train, val = (
-        Mixture([Source(part.weight, part.trainable) for part in read(job, role) if part.trainable])
-        for role in ("train", "val")
-    )
-    return train, val if val.sources else None
+def mixtures(job: Job, weights: Weights) -> tuple[Mixture, Mixture | None]:
+    """What training samples, and what validation does, if anything is held out.
+
+    `weights` replace the training datasets' own, if all that they name are there.
+    """
+    train, val = read(job, "train"), read(job, "val")
+    names = {part.dataset for part in train}
+    chosen = dict.fromkeys(names, 0.0) | weights if weights and set(weights) <= names else {}
+
+    def mixture(parts: list[Part]) -> Mixture:
+        sources = (Source(chosen.get(part.dataset, part.weight), part.trainable) for part in parts)
+        return Mixture([source for source in sources if source.weight and source.sequences])
+
+    return mixture(train), mixture(val) if mixture(val).sources else None

@@ -13,5 +13,5 @@ def run(job: Job) -> None:
     settings = job.params.tracker(job.key)
     pretrained.weights(settings.model.backbone)
     task = partial(trackers.module(job.key, "training").task, settings)
-    data = split_files.mixtures(job)
+    data = split_files.mixtures(job, settings.sampling.datasets)
     fit(job, "tracker", partial(Training, task, *data, settings.training, job.params.seed))

@@ -48,6 +48,17 @@ def test_a_dry_or_refused_run_changes_no_setting(shell, clips):
     assert (shell.folder / "params.yaml").read_bytes() == before
 
 
+def test_the_paper_preset_names_its_datasets_and_its_cost_first(shell, clips):
+    assert "imagenet-vid" in shell.trackpipe("run", "--preset", "paper", "--dry-run", code=1).stderr
+    shell.trackpipe("data", "add", "coco", clips, "--role", "train")
+    no_gpu = {"CUDA_VISIBLE_DEVICES": ""}
+    notes = shell.trackpipe("run", "--preset", "paper", "--dry-run", env=no_gpu).stderr
+    assert "coco 25%, trackingnet 25%, lasot 25%, got10k 25%. Missing: trackingnet, lasot, got10k." in notes
+    refusal = shell.trackpipe("run", "--preset", "paper", code=1, env=no_gpu).stderr
+    assert "days on this CPU" in notes and "days on this CPU" in refusal and "--yes" in refusal
+    assert "inception" not in (shell.folder / "params.yaml").read_text()
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [

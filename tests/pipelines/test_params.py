@@ -50,9 +50,9 @@ def test_broken_yaml_names_its_line(workspace):
 
 @pytest.mark.parametrize("preset", presets.PRESETS)
 def test_a_preset_resets_the_trackers_and_nothing_else(workspace, preset):
-    params_file.write(workspace, params_file.read(workspace, None, ["seed=7", "gfetrack.model.layers=3"]))
+    params_file.write(workspace, params_file.read(workspace, None, ["seed=7", "gfetrack.model.eca_rate=3"]))
     params = params_file.read(workspace, preset)
-    assert (params.seed, params.gfetrack.model.layers) == (7, 1)
+    assert (params.seed, params.gfetrack.model.eca_rate) == (7, 1.3)
 
 
 def test_the_checkout_is_a_workspace():

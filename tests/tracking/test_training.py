@@ -10,12 +10,13 @@ from tracking.config import Schedule
 from tracking.errors import UserError
 from tracking.fqtrack import metricnet
 from tracking.fqtrack.config import MetricModel
+from tracking.sampling.mixture import Mixture
 from tracking.training.loop import Training
 
 TASKS = {
     name: partial(trackers.module(name, "training").task, trackers.module(name, "config").Settings())
     for name in trackers.TRACKERS
-} | {"metricnet": partial(metricnet.task, MetricModel())}
+} | {"metricnet": partial(metricnet.task, MetricModel(), Mixture([]))}
 
 
 @pytest.mark.parametrize("name", TASKS)

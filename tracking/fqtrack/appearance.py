@@ -31,6 +31,12 @@ def near_box(box: Array, rng: np.random.Generator, scale: float) -> Array:
     return box
 
 
+def distractor_box(box: Array, rng: np.random.Generator) -> Array:
+    """A box of the same size beside the target. A shift of 0.55 sizes on one axis leaves an IoU under 0.3."""
+    shift = rng.permutation([rng.uniform(0.55, 2), rng.uniform(0, 2)]) * rng.choice([-1, 1], 2)
+    return boxes.around(boxes.centre(box) + shift * box[2:], box[2:])
+
+
 class LocalOutlierFactor:
     """Near 1 for a point as close to the references as they are to each other, and larger further out."""
 

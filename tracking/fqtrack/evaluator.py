@@ -1,23 +1,28 @@
 """The quality evaluator: a cascade of LSTMs that tells good frames from bad ones by their recent cues."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from tracking.boxes import Array
 from tracking.fqtrack.config import Evaluator, EvaluatorModel
-from tracking.fqtrack.gate import CUES, HISTORY
+from tracking.fqtrack.gate import CUES, GOOD_OVERLAP, HISTORY
+from tracking.training.curves import Point
 from tracking.training.task import Batch, Task
-
-GOOD_OVERLAP = 0.5
 
 _SPANS = (HISTORY, 8, 3)
 _RESPONSE_VECTOR = 4
 _APPEARANCE_CUES = 2
+_CONFIDENCE = 4
+_PAPER_STRIDE = 4
+_MEASURED_AT_ONCE = 128
+_MOST_MEASURED = 512
 
 
 class QualityEvaluator(nn.Module):
@@ -73,11 +78,16 @@ class Histories:
     @classmethod
     def of(cls, record: dict[str, Array], settings: Evaluator) -> Self | None:
         """None if there are not both kinds."""
-        whole, overlap = record["age"] >= HISTORY, record["overlap"]
+        stride = _PAPER_STRIDE if settings.recipe == "paper" else 1
+        whole, overlap = (record["age"] >= HISTORY) & (record["age"] % stride == 0), record["overlap"]
         bad, good = (
             np.flatnonzero(whole & kind) for kind in (overlap <= settings.bad_overlap, overlap > GOOD_OVERLAP)
         )
         return cls(record["cues"], record["response"], (bad, good)) if len(bad) and len(good) else None
+
+    def ending_at(self, ends: ArrayLike) -> dict[str, Array]:
+        frames = np.add.outer(ends, np.arange(1 - HISTORY, 1))
+        return {"cues": self.cues[frames], "response": self.response[frames].astype(np.float32)}
 
 
 def task(settings: Evaluator, training: Histories) -> Task[Histories]:
@@ -86,18 +96,41 @@ def task(settings: Evaluator, training: Histories) -> Task[Histories]:
     network.cue_mean[-_APPEARANCE_CUES:] = unbounded.mean(dim=0)
     network.cue_std[-_APPEARANCE_CUES:] = unbounded.std(dim=0).clamp(min=1e-6)
 
+    paired = settings.recipe == "paper"
+
     def sample(rng: np.random.Generator, histories: Histories) -> dict[str, Array]:
-        good = rng.integers(2)
-        end = rng.choice(histories.ends[good]) + 1
-        span = slice(end - HISTORY, end)
-        return {
-            "cues": histories.cues[span].copy(),
-            "response": histories.response[span].astype(np.float32),
-            "good": np.array(good),
-        }
+        kinds = [0, 1] if paired else [int(rng.integers(2))]
+        return histories.ending_at([rng.choice(histories.ends[k]) for k in kinds]) | {"good": np.array(kinds)}
+
+    def logits(batch: Batch) -> Tensor:
+        response = batch["response"].flatten(0, -3)
+        return network(network.describe(batch["cues"].flatten(0, -2), response).unflatten(0, (-1, HISTORY)))
 
     def losses(batch: Batch) -> dict[str, Tensor]:
-        frames = network.describe(batch["cues"].flatten(0, 1), batch["response"].flatten(0, 1))
-        return {"cross_entropy": cross_entropy(network(frames.unflatten(0, (-1, HISTORY))), batch["good"])}
+        return {"cross_entropy": cross_entropy(logits(batch), batch["good"].flatten())}
 
-    return Task(network, sample, losses, keep_best=True)
+    def margins(histories: Histories, ends: Array) -> Array:
+        device, found = network.cue_mean.device, []
+        for some in np.array_split(ends, math.ceil(len(ends) / _MEASURED_AT_ONCE)):
+            batch = {k: torch.as_tensor(v, device=device) for k, v in histories.ending_at(some).items()}
+            found.append(logits(batch).diff(dim=1)[:, 0].cpu().numpy())
+        return np.concatenate(found)
+
+    def measure(histories: Histories) -> Point:
+        ends = [kind[:: math.ceil(len(kind) / _MOST_MEASURED)] for kind in histories.ends]
+        bad, good = (margins(histories, kind) for kind in ends)
+        return {
+            "val_balanced_accuracy": float((bad <= 0).mean() + (good > 0).mean()) / 2,
+            "val_auroc": auroc(bad, good),
+            "val_confidence_auroc": auroc(*(histories.cues[kind, _CONFIDENCE] for kind in ends)),
+        }
+
+    def cost(point: Point) -> float:
+        return -point["val_balanced_accuracy"] if paired else point["val_loss"]
+
+    return Task(network, sample, losses, measure=measure, best_by=cost)
+
+
+def auroc(bad: Array, good: Array) -> float:
+    """The chance that a good frame scores above a bad one."""
+    return float(np.sign(good[:, None] - bad).mean() + 1) / 2

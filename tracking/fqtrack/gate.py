@@ -8,6 +8,7 @@ import numpy as np
 from tracking.base import Run
 from tracking.boxes import Array
 
+GOOD_OVERLAP = 0.5
 HISTORY = 20
 CUES = 7
 """The box as shares of the image (4), the confidence, and the two appearance cues."""

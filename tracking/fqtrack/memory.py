@@ -8,7 +8,7 @@ def spread(available: int, wanted: int) -> list[int]:
     """The middles of `wanted` equal runs of indices, or all indices if there are no more than that."""
     if available <= wanted:
         return list(range(available))
-    run = available // wanted
+    run = available // max(1, wanted)
     return [run * index + run // 2 for index in range(wanted)]
 
 
@@ -23,8 +23,8 @@ class Memory:
         self._accepted = 0
         self._keep_every = 1
 
-    def add(self, entry: Array, accepted: bool) -> None:
-        self._previous = entry
+    def add(self, entry: Array, accepted: bool, as_previous: bool = True) -> None:
+        self._previous = entry if as_previous else None
         if not accepted:
             return
         if self._accepted % self._keep_every == 0:
@@ -35,8 +35,6 @@ class Memory:
             self._keep_every *= 2
 
     def select(self) -> list[Array]:
-        if self._previous is None:
-            return [self._first]
+        fixed = [self._first] if self._previous is None else [self._first, self._previous]
         older = self.pool[:-1] if self.pool and self.pool[-1] is self._previous else self.pool
-        picks = spread(len(older), self._settings.memory_frames - 2)
-        return [self._first, self._previous, *(older[index] for index in picks)]
+        return fixed + [older[index] for index in spread(len(older), self._settings.memory_frames - 2)]

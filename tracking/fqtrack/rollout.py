@@ -9,7 +9,7 @@ from tracking import boxes
 from tracking.base import Run
 from tracking.boxes import Array
 from tracking.fqtrack.config import Rollout, Settings
-from tracking.fqtrack.gate import HISTORY
+from tracking.fqtrack.gate import GOOD_OVERLAP, HISTORY
 from tracking.fqtrack.tracker import FQTrack
 from tracking.store.shard import Stored
 
@@ -25,6 +25,7 @@ class Episode:
     start: int
     length: int
     seed: int
+    throws: bool
 
 
 def can_roll_out(sequence: Stored) -> bool:
@@ -37,13 +38,16 @@ def plan(sequences: list[Stored], settings: Rollout, budget: int, seed: int) -> 
     rng = np.random.default_rng(seed)
     sequences = [sequence for sequence in sequences if can_roll_out(sequence)]
     episodes: list[Episode] = []
-    for index in np.concatenate([rng.permutation(len(sequences)) for _ in range(_MAX_PASSES)]):
+    throws = settings.recipe == "small"  # Without them a second pass would repeat the first.
+    for index in np.concatenate(
+        [rng.permutation(len(sequences)) for _ in range(_MAX_PASSES if throws else 1)]
+    ):
         sequence = sequences[index]
         frames, visible = len(sequence.sequence().boxes), sequence.window_frames()
         starts = visible[visible <= max(visible[0], frames - settings.length)]
         start = int(rng.choice(starts))
         length = min(settings.length, frames - start)
-        episodes.append(Episode(sequence, start, length, int(rng.integers(1 << 62))))
+        episodes.append(Episode(sequence, start, length, int(rng.integers(1 << 62)), throws))
         budget -= length
         if budget <= 0:
             break
@@ -64,12 +68,16 @@ def roll_out(episode: Episode, settings: Settings, run: Run) -> Record:
     tracker.init(next(frames), truth[0])
     every = settings.rollout.throw_every
     first_throw = HISTORY + rng.integers(min(every, episode.length - HISTORY))
+    resets = settings.rollout.recipe == "small"
     outputs = []
     for age, frame in enumerate(frames, start=1):
-        if age >= first_throw and (age - first_throw) % every == 0:
+        if episode.throws and age >= first_throw and (age - first_throw) % every == 0:
             tracker.box = _thrown(tracker.box, rng)
         elif (
-            age > first_throw and (age - first_throw) % every == every // 3 and boxes.is_valid(truth[age - 1])
+            resets
+            and age > first_throw
+            and (age - first_throw) % every == every // 3
+            and boxes.is_valid(truth[age - 1])
         ):
             tracker.box = truth[age - 1]  # Or most of the rollout would be one long failure.
         outputs.append(tracker.update(frame).box)
@@ -80,6 +88,13 @@ def roll_out(episode: Episode, settings: Settings, run: Run) -> Record:
         "overlap": np.where(boxes.is_valid(truth[1:]), boxes.iou(np.array(outputs), truth[1:]), 0),
         "age": np.arange(1, episode.length),
     }
+
+
+def needs_throws(records: list[Record]) -> bool:
+    """Whether under 5% of the histories that have a label are bad."""
+    overlap = np.concatenate([record["overlap"][record["age"] >= HISTORY] for record in records])
+    bad = (overlap == 0).sum()
+    return bool(bad < 0.05 * (bad + (overlap > GOOD_OVERLAP).sum()))
 
 
 def _thrown(box: Array, rng: np.random.Generator) -> Array:

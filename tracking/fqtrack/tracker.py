@@ -13,6 +13,8 @@ from tracking.fqtrack.config import FQModel, Settings
 from tracking.fqtrack.gate import Gate, LearnedGate
 from tracking.fqtrack.memory import Memory
 
+GOOD_SCORE = 0.6
+
 
 def memory_view(model: FQModel, box: Array) -> View:
     return View.square(box, model.memory_context * float(boxes.extent(box)), model.memory_size)
@@ -44,9 +46,13 @@ class FQTrack(Tracker):
         return self._run("tracker.locate", np.stack(self.memory.select(), axis=1), crop)
 
     def _remember(self, frame: Array, response: Array) -> None:
+        inference = self.settings.inference
+        if inference.memory_frames == 1:
+            return
         accepted = not self._new_gate or self._gate(self._cues(frame, response), response)
-        if accepted or self.settings.inference.prev_frame == "always":
-            self.memory.add(self._encode(frame), accepted)
+        if accepted or inference.prev_frame != "accepted":
+            scored_well = self._windowed_score > GOOD_SCORE
+            self.memory.add(self._encode(frame), accepted, inference.prev_frame != "score" or scored_well)
 
     def _cues(self, frame: Array, response: Array) -> Array:
         place = self.box / np.tile(frame.shape[1::-1], 2)

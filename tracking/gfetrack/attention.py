@@ -4,6 +4,7 @@ import math
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import dropout, scaled_dot_product_attention
 
 from tracking.gfetrack.config import GFEModel
 
@@ -31,15 +32,17 @@ def fast_attention(q: Tensor, k: Tensor, v: Tensor, omega: Tensor) -> Tensor:
     return (q @ omega.T + keys.logsumexp(dim=-2, keepdim=True)).softmax(dim=-1) @ summaries
 
 
-def enhanced_attention(q: Tensor, k: Tensor, v: Tensor, settings: GFEModel) -> Tensor:
+def enhanced_attention(q: Tensor, k: Tensor, v: Tensor, settings: GFEModel, drop: float = 0.0) -> Tensor:
+    if not settings.eca or settings.eca_mode == "elementwise":
+        out = scaled_dot_product_attention(q, k, v, dropout_p=drop)
+        return (
+            torch.where(out > settings.eca_threshold, settings.eca_rate * out, out) if settings.eca else out
+        )
     weights = (q / math.sqrt(q.shape[-1]) @ k.mT).softmax(dim=-1)
-    if settings.eca_mode == "elementwise":
-        out = weights @ v
-        return torch.where(out > settings.eca_threshold, settings.eca_rate * out, out)
     attended = weights.detach().mean(dim=(1, 2), dtype=torch.float32)
     least, most = attended.aminmax(dim=-1, keepdim=True)
     boosted = (attended - least) / (most - least + 1e-8) > settings.eca_threshold
-    return weights @ torch.where(boosted[:, None, :, None], settings.eca_rate * v, v)
+    return dropout(weights, drop) @ torch.where(boosted[:, None, :, None], settings.eca_rate * v, v)
 
 
 class Projections(nn.Module):
@@ -49,18 +52,24 @@ class Projections(nn.Module):
         self.query, self.key, self.value, self.out = (
             nn.Linear(settings.width, settings.width) for _ in range(4)
         )
-        for layer in (self.query, self.value, self.out):
+        for layer in (self.query, self.value, self.out, *([] if settings.matched_start else [self.key])):
             nn.init.xavier_uniform_(layer.weight)
             nn.init.zeros_(layer.bias)
-        # Equal projections match like with like from the first step, which a short training needs.
-        self.key.load_state_dict(self.query.state_dict())
+        if settings.matched_start:
+            self.key.load_state_dict(self.query.state_dict())
+        self.dropout = nn.Dropout(settings.dropout)
+
+    @property
+    def drop(self) -> float:
+        """The dropout on attention weights."""
+        return self.dropout.p if self.training else 0.0
 
     def split(self, queries: Tensor, keys: Tensor, values: Tensor) -> list[Tensor]:
         projected = (self.query(queries), self.key(keys), self.value(values))
         return [x.unflatten(-1, (self.heads, -1)).transpose(1, 2) for x in projected]
 
     def join(self, heads: Tensor) -> Tensor:
-        return self.out(heads.transpose(1, 2).flatten(2))
+        return self.dropout(self.out(heads.transpose(1, 2).flatten(2)))
 
 
 class FSA(nn.Module):
@@ -70,6 +79,7 @@ class FSA(nn.Module):
 
     def __init__(self, settings: GFEModel) -> None:
         super().__init__()
+        self.fast = settings.fsa
         self.projections = Projections(settings)
         self.norm = nn.LayerNorm(settings.width)
         self.register_buffer(
@@ -79,8 +89,11 @@ class FSA(nn.Module):
     def forward(self, x: Tensor, code: Tensor) -> Tensor:
         placed = x + code
         q, k, v = self.projections.split(placed, placed, x)
-        with torch.autocast(x.device.type, enabled=False):
-            attended = fast_attention(q.float(), k.float(), v.float(), self.omega)
+        if self.fast:
+            with torch.autocast(x.device.type, enabled=False):
+                attended = fast_attention(q.float(), k.float(), v.float(), self.omega)
+        else:
+            attended = scaled_dot_product_attention(q, k, v, dropout_p=self.projections.drop)
         return self.norm(x + self.projections.join(attended))
 
 
@@ -91,12 +104,16 @@ class ECA(nn.Module):
         super().__init__()
         self.settings = settings
         self.projections = Projections(settings)
+        widen, narrow = nn.Linear(settings.width, settings.hidden), nn.Linear(settings.hidden, settings.width)
+        for layer in () if settings.matched_start else (widen, narrow):
+            nn.init.xavier_uniform_(layer.weight)
         self.feed_forward = nn.Sequential(
-            nn.Linear(settings.width, settings.hidden), nn.ReLU(), nn.Linear(settings.hidden, settings.width)
+            widen, nn.ReLU(), nn.Dropout(settings.dropout), narrow, nn.Dropout(settings.dropout)
         )
         self.norm_attention, self.norm_output = nn.LayerNorm(settings.width), nn.LayerNorm(settings.width)
 
     def forward(self, x: Tensor, x_code: Tensor, y: Tensor, y_code: Tensor) -> Tensor:
         q, k, v = self.projections.split(x + x_code, y + y_code, y)
-        x = self.norm_attention(x + self.projections.join(enhanced_attention(q, k, v, self.settings)))
+        attended = enhanced_attention(q, k, v, self.settings, self.projections.drop)
+        x = self.norm_attention(x + self.projections.join(attended))
         return self.norm_output(x + self.feed_forward(x))

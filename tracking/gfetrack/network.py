@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from tracking.config import STRIDE
 from tracking.gfetrack.attention import ECA, FSA, positional_code
 from tracking.gfetrack.config import GFEModel, Settings
-from tracking.nn.backbone import Backbone
-from tracking.nn.head import Cells, DenseHead
+from tracking.nn import heads
+from tracking.nn.backbone import FrozenResNet, TunedResNet
 
 
 class FusionLayer(nn.Module):
@@ -26,21 +26,28 @@ class GFENetwork(nn.Module):
 
     def __init__(self, settings: GFEModel, download: bool = False) -> None:
         super().__init__()
-        self.cells = settings.search_size // STRIDE
-        self.backbone = Backbone(settings.backbone, download)
-        self.neck = nn.Sequential(
-            nn.Conv2d(self.backbone.channels, settings.width, 1, bias=False), nn.BatchNorm2d(settings.width)
-        )
+        self.cells = settings.cells
+        self.backbone: FrozenResNet | TunedResNet
+        if settings.fine_tune:
+            self.backbone = TunedResNet(settings.backbone, download, dilated=True)
+            self.neck = nn.Sequential(nn.Conv2d(self.backbone.channels, settings.width, 1))
+        else:
+            self.backbone = FrozenResNet(settings.backbone, download)
+            self.neck = nn.Sequential(
+                nn.Conv2d(self.backbone.channels, settings.width, 1, bias=False),
+                nn.BatchNorm2d(settings.width),
+            )
         self.layers = nn.ModuleList(FusionLayer(settings) for _ in range(settings.layers))
         self.last = ECA(settings)
-        self.head = DenseHead(settings.width, settings.head)
+        self.head = heads.create(settings.width, settings)
         for name, size in (("template_code", settings.template_size), ("search_code", settings.search_size)):
-            self.register_buffer(name, positional_code(size // STRIDE, settings.width), persistent=False)
+            code = positional_code(size // STRIDE, settings.width)
+            self.register_buffer(name, code * settings.pos_enc, persistent=False)
 
     def encode(self, crops: Tensor) -> Tensor:
         return self.neck(self.backbone(crops)).flatten(2).mT
 
-    def forward(self, template: Tensor, search: Tensor) -> Cells:
+    def forward(self, template: Tensor, search: Tensor) -> Tensor:
         """Takes the encoded template, and the search crop."""
         z, x = template, self.encode(search)
         for layer in self.layers:
@@ -49,7 +56,7 @@ class GFENetwork(nn.Module):
         return self.head(x.mT.unflatten(2, (self.cells, self.cells)))
 
     def locate(self, template: Tensor, search: Tensor) -> tuple[Tensor, Tensor]:
-        return self(template, search).decode()
+        return self.head.decode(self(template, search))
 
 
 def networks(settings: Settings) -> dict[str, nn.Module]:

@@ -28,9 +28,13 @@ class Augmenter:
         return _about_middle(view, np.diag([-1.0, 1.0])) if self.mirrored else view
 
     def deform(self, view: View) -> View:
-        """Stretches and, half of the time, turns the target, as if it had moved since the first frame."""
+        """Stretches and, now and then, turns the target, as if it had moved since the first frame."""
         stretch = self.settings.stretch ** self.rng.uniform(-1, 1)
-        turn = np.radians(self.settings.rotation) * self.rng.uniform(-1, 1) * (self.rng.random() < 0.5)
+        turn = (
+            np.radians(self.settings.rotation)
+            * self.rng.uniform(-1, 1)
+            * (self.rng.random() < self.settings.rotated)
+        )
         rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
         return _about_middle(view, rotation @ np.diag([stretch, 1 / stretch]))
 
@@ -41,8 +45,10 @@ class Augmenter:
         return View(view.linear, view.offset + shift, view.size)
 
     def recolour(self, crop: Array) -> Array:
-        if self.grey:
-            crop = cv2.cvtColor(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        if self.grey or self.settings.saturation:
+            grey = cv2.cvtColor(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+            saturation = 0 if self.grey else 1 + self.settings.saturation * self.rng.uniform(-1, 1)
+            crop = cv2.addWeighted(crop, saturation, grey, 1 - saturation, 0)
         if self.rng.random() < self.settings.blur:
             across, down = self.rng.uniform(0.3, 1.8, 2)
             crop = cv2.GaussianBlur(crop, (0, 0), sigmaX=across, sigmaY=down)

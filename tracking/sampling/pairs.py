@@ -18,7 +18,23 @@ class Pair:
     references: list[Window]
     augmenter: Augmenter
     search: dict[str, Array]
+
+
+def draw_windows(
+    rng: np.random.Generator, mixture: Mixture, negatives: float, gaps: list[float], shuffled: bool = False
+) -> tuple[Window, list[Window], bool]:
+    """A window to search, a reference within each gap of it, and whether they show the same target."""
+    source = mixture.pick(rng)
+    sequence = source.pick(rng)
+    windows = nearby_windows(rng, sequence, *gaps)
+    query, *references = (windows[at] for at in rng.permutation(len(windows))) if shuffled else windows
+    other = source.pick_other(rng, sequence) if rng.random() < negatives else None
+    return nearby_windows(rng, other)[0] if other else query, references, other is None
+
+
+def searched(crop: Array, box: Array, positive: bool) -> dict[str, Array]:
     """`search` is the crop, `box` the object in it, and `positive` whether that object is the target."""
+    return {"search": crop, "box": box.astype(np.float32), "positive": np.array(positive)}
 
 
 def draw_pair(
@@ -28,18 +44,9 @@ def draw_pair(
     gaps: list[float],
     search_view: Callable[[Array], View],
 ) -> Pair:
-    """Has a reference within each gap of the searched frame."""
-    source = mixture.pick(rng)
-    sequence = source.pick(rng)
-    searched, *shown = nearby_windows(rng, sequence, *gaps)
-    other = source.pick_other(rng, sequence) if rng.random() < settings.negatives else None
-    if other:
-        [searched] = nearby_windows(rng, other)
+    """The small recipe's search crop, and the windows for its references."""
+    query, references, positive = draw_windows(rng, mixture, settings.negatives, gaps)
     augmenter = Augmenter.draw(settings, rng)
-    view = augmenter.displace(augmenter.deform(augmenter.mirror(search_view(searched.box))))
-    search = {
-        "search": augmenter.recolour(searched.cut(view)),
-        "box": view.to_crop(searched.box).astype(np.float32),
-        "positive": np.array(other is None),
-    }
-    return Pair(shown, augmenter, search)
+    view = augmenter.displace(augmenter.deform(augmenter.mirror(search_view(query.box))))
+    crop = augmenter.recolour(query.cut(view))
+    return Pair(references, augmenter, searched(crop, view.to_crop(query.box), positive))

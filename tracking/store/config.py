@@ -18,11 +18,9 @@ class Windows(Config):
 
     def shortfalls(self, tracker: TrackerConfig) -> dict[str, int]:
         """The least value of each setting that is too small for a tracker's most extreme crops."""
-        crops, sampling = tracker.model.crops(), tracker.sampling
-        turn = math.radians(sampling.rotation)
-        reach = (1 + 2 * sampling.shift) * (math.cos(turn) + math.sin(turn))
+        crops, (reach, zoom) = tracker.model.crops(), tracker.sampling.extremes()
         needed = {
-            "context": max(context for _, context in crops) * sampling.scale * sampling.stretch * reach,
-            "target_pixels": max(size / context for size, context in crops) * sampling.scale,
+            "context": max(context for _, context in crops) * reach,
+            "target_pixels": max(size / context for size, context in crops) * zoom,
         }
         return {key: math.ceil(value) for key, value in needed.items() if getattr(self, key) < value}

@@ -6,23 +6,24 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Generic
+from typing import Generic
 
 import numpy as np
 import torch
 from safetensors.torch import save
-from torch import Tensor
+from torch import Tensor, nn
 from torch.utils.data import default_collate
 
 from tracking.config import Schedule
 from tracking.errors import UserError
+from tracking.training import optimiser
+from tracking.training.curves import Point
 from tracking.training.task import Batch, Data, Task
 
 CURVE_POINTS = 20
 MAX_STEPS_PER_POINT = 1000
 MAX_VALIDATION_BATCHES = 24
 MAX_SKIPS_IN_A_ROW = 20
-MAX_GRADIENT_NORM = 10.0
 
 _TRAIN, _VALIDATE, _DROPOUT = range(3)
 
@@ -42,19 +43,16 @@ class Training(Generic[Data]):
         torch.manual_seed(seed)
         self.task, self.data, self.held_out = new_task(), data, held_out
         self.schedule, self.seed, self.device = schedule, seed, torch.device(device)
-        self.network = self.task.network.to(self.device)
-        self.weights = [weight for weight in self.network.parameters() if weight.requires_grad]
-        groups: list[dict[str, Any]] = [
-            {"params": [w for w in self.weights if w.ndim > 1], "weight_decay": schedule.weight_decay},
-            {"params": [w for w in self.weights if w.ndim <= 1], "weight_decay": 0.0},
-        ]
-        self.optimiser = torch.optim.AdamW(groups, fused=True)
+        self.network = self.task.network
+        self.modules = nn.ModuleList(filter(None, [self.network, self.task.scaffold])).to(self.device)
+        self.weights = [weight for weight in self.modules.parameters() if weight.requires_grad]
+        self.optimiser = optimiser.create(self.weights, set(self.task.slow), schedule)
         self.bfloat16 = schedule.mixed_precision and _has_bfloat16(self.device)
         self.step = 0
-        self.curve: list[dict[str, float]] = []
+        self.curve: list[Point] = []
         self.best: dict[str, Tensor] | None = None
 
-    def run(self) -> Iterator[dict[str, float] | None]:
+    def run(self) -> Iterator[Point | None]:
         """Trains, and yields after each step: a new point of the curve, when it is time to save, or None."""
         steps = self.schedule.steps
         interval = min(math.ceil(steps / CURVE_POINTS), MAX_STEPS_PER_POINT)
@@ -76,64 +74,76 @@ class Training(Generic[Data]):
             else:
                 yield None
 
-    def _learn(self) -> dict[str, float]:
+    def _learn(self) -> Point:
         """One step's losses. A batch whose gradient is not finite changes nothing, and has none."""
         torch.manual_seed(int(np.random.default_rng([self.seed, _DROPOUT, self.step]).integers(1 << 62)))
         for group in self.optimiser.param_groups:
-            group["lr"] = rate_at(self.step, self.schedule)
-        self.network.train()
+            group["lr"] = group["share"] * optimiser.rate_at(self.step, self.schedule)
+        for weight in self.task.late:
+            weight.requires_grad_(self.step >= self.schedule.unfreeze_at * self.schedule.steps)
+        self.modules.train()
         self.optimiser.zero_grad()
-        statistics = [buffer.clone() for buffer in self.network.buffers()]
+        statistics = [buffer.clone() for buffer in self.modules.buffers()]
         losses = self._losses(self._batch(self.data, _TRAIN, self.step))
-        losses["loss"].backward()
-        if not torch.nn.utils.clip_grad_norm_(self.weights, MAX_GRADIENT_NORM).isfinite():
-            for buffer, before in zip(self.network.buffers(), statistics, strict=True):
+        if not nn.utils.clip_grad_norm_(self.weights, self.schedule.max_gradient or math.inf).isfinite():
+            for buffer, before in zip(self.modules.buffers(), statistics, strict=True):
                 buffer.copy_(before)
             return {}
         self.optimiser.step()
-        return {name: loss.item() for name, loss in losses.items()}
+        return losses
 
     @torch.no_grad()
-    def _validate(self, batches: int) -> dict[str, float]:
+    def _validate(self, batches: int) -> Point:
         if self.held_out is None:
             return {}
-        self.network.eval()
+        self.modules.eval()
         loss = fmean(
-            self._losses(self._batch(self.held_out, _VALIDATE, index))["loss"].item()
+            self._losses(self._batch(self.held_out, _VALIDATE, index))["loss"]
             for index in range(min(batches, MAX_VALIDATION_BATCHES))
         )
-        if self.task.keep_best and all(loss < point["val_loss"] for point in self.curve):
+        point, cost = {"val_loss": loss, **self.task.measure(self.held_out)}, self.task.best_by
+        if cost and all(cost(point) < cost(earlier) for earlier in self.curve):
             self.best = copy.deepcopy(self.network.state_dict())
-        return {"val_loss": loss}
+        return point
 
     def _batch(self, data: Data, stream: int, step: int) -> Batch:
         rngs = (np.random.default_rng([self.seed, stream, step, slot]) for slot in range(self.schedule.batch))
         batch = default_collate([self.task.sample(rng, data) for rng in rngs])
         return {name: values.to(self.device) for name, values in batch.items()}
 
-    def _losses(self, batch: Batch) -> dict[str, Tensor]:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
-            losses = self.task.losses(batch)
-        return {"loss": torch.stack(list(losses.values())).sum(), **losses}
+    def _losses(self, batch: Batch) -> Point:
+        """A batch's losses, and in training their gradients. In micro-batches both add up to the same."""
+        size = self.schedule.batch
+        parts = min(math.ceil(size / (self.schedule.micro_batch or size)), size // 2)  # Batch norm needs two.
+        counts = self.task.counts(batch)
+        totals: Point = defaultdict(float)
+        for index in range(parts):
+            part = {name: values[index::parts] for name, values in batch.items()}
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
+                losses = self.task.losses(part)
+            shares = {k: n.clamp(min=1) / counts[k].clamp(min=1) for k, n in self.task.counts(part).items()}
+            share = len(range(index, size, parts)) / size
+            losses = {name: loss * shares.get(name, share) for name, loss in losses.items()}
+            losses = {"loss": torch.stack(list(losses.values())).sum(), **losses}
+            if losses["loss"].requires_grad:
+                losses["loss"].backward()
+            for name, loss in losses.items():
+                totals[name] += loss.item()
+        return totals
 
     def save_checkpoint(self, path: Path) -> None:
-        state = {"network": self.network.state_dict(), "optimiser": self.optimiser.state_dict()}
+        state = {"modules": self.modules.state_dict(), "optimiser": self.optimiser.state_dict()}
         torch.save({**state, "step": self.step, "curve": self.curve, "best": self.best}, path)
 
     def load_checkpoint(self, path: Path) -> None:
         state = torch.load(path, map_location=self.device, weights_only=True)
-        self.network.load_state_dict(state["network"])
+        self.modules.load_state_dict(state["modules"])
         self.optimiser.load_state_dict(state["optimiser"])
         self.step, self.curve, self.best = state["step"], state["curve"], state["best"]
 
     def safetensors(self) -> bytes:
         state = self.best or self.network.state_dict()
         return save({name: tensor.cpu().contiguous() for name, tensor in state.items()})
-
-
-def rate_at(step: int, schedule: Schedule) -> float:
-    warm = min(1.0, (step + 1) / max(1.0, schedule.warmup * schedule.steps))
-    return schedule.rate * warm * (1 + math.cos(math.pi * step / schedule.steps)) / 2
 
 
 def _has_bfloat16(device: torch.device) -> bool:

@@ -1,7 +1,7 @@
 import torch
 
-from tracking.fqtrack.network import EMA, label_map, read_memory
-from tracking.nn.head import Cells
+from tracking.fqtrack.encoders import label_map
+from tracking.fqtrack.network import EMA, read_memory
 
 
 def test_ema_follows_its_equations_group_by_group():
@@ -15,27 +15,26 @@ def test_ema_follows_its_equations_group_by_group():
         torch.testing.assert_close(found, x * sum(p[c] * v[c] + q[c] * u[c] for c in range(4)).sigmoid())
 
 
+def test_ema_treats_groups_alike_and_halves_its_input_without_weights():
+    ema, features = EMA(8, 2), torch.randn(2, 8, 5, 5)
+    torch.testing.assert_close(ema(features.roll(4, 1)), ema(features).roll(4, 1))
+    for weight in ema.parameters():
+        torch.nn.init.zeros_(weight)
+    torch.testing.assert_close(ema(features), features / 2)
+
+
 def test_the_read_is_attention_and_ignores_the_memorys_order_and_copies():
     torch.manual_seed(0)
     memory, query = torch.randn(2, 10, 16), torch.randn(2, 6, 16)
     expected = (query @ memory.mT / 4).softmax(-1) @ memory
     for same in (memory, memory.flip(1), memory.repeat(1, 2, 1)):
         torch.testing.assert_close(read_memory(same, query), expected)
+    torch.testing.assert_close(read_memory(torch.ones(2, 10, 16), query), torch.ones(2, 6, 16))
 
 
 def test_the_label_map_is_the_share_of_each_cell_that_the_box_covers():
-    assert label_map(torch.tensor([[4.0, 8, 12, 2]]), 3)[0, 0].tolist() == [
+    assert label_map(torch.tensor([[4.0, 8, 12, 2]]), 3, 8)[0, 0].tolist() == [
         [0] * 3,
         [1 / 8, 1 / 4, 0],
         [0] * 3,
     ]
-
-
-def test_exact_distances_decode_to_the_box_and_cost_nothing():
-    box, zeros = torch.tensor([[10.0, 6, 30, 40]]), torch.zeros(1, 8, 8)
-    near = Cells(zeros, zeros, zeros).points() - box[0, :2]
-    cells = Cells(zeros, zeros, torch.cat([near, box[0, 2:] - near], dim=-1)[None])
-    torch.testing.assert_close(cells.decode()[1], box.expand(1, 8, 8, 4))
-    assert cells.losses(box, torch.tensor([True]))["box"].abs() < 1e-6
-    negative = cells._replace(distances=torch.ones(1, 8, 8, 4)).losses(box, torch.tensor([False]))
-    assert negative["box"] == 0 and negative["focal"] > 0

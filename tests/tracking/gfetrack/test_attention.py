@@ -23,6 +23,22 @@ def test_the_stable_form_equals_the_definition(qkv):
     assert fast_attention(1000 * q, 1000 * k, v, omega).isfinite().all()
 
 
+def test_constant_values_come_back(qkv):
+    q, k, v = qkv
+    torch.testing.assert_close(
+        fast_attention(q, k, v * 0 + 3, orthogonal_features(8, 32).double()), v * 0 + 3
+    )
+
+
+def test_the_features_are_orthogonal_in_blocks_and_estimate_the_softmax_kernel(qkv):
+    omega = orthogonal_features(32 * 2000, 32).double()
+    products = omega[32:64] @ omega[32:64].T
+    torch.testing.assert_close(products, products.diag().diag(), rtol=0, atol=1e-4)
+    q, k = (x[0, 0, :4] / 32**0.25 for x in qkv[:2])
+    fq, fk = ((x @ omega.T - x.square().sum(-1, keepdim=True) / 2).exp() for x in (q, k))
+    torch.testing.assert_close(fq @ fk.T / len(omega), (q @ k.T).exp(), rtol=0.02, atol=0)
+
+
 def test_many_features_approach_softmax_attention(qkv):
     exact = scaled_dot_product_attention(*qkv)
     error = fast_attention(*qkv, orthogonal_features(4096, 32).double()) - exact

@@ -1,0 +1,2 @@
+# The `small` preset is the defaults.
+{}
