@@ -1,6 +1,7 @@
 """Executing one stage. The flow and `dvc repro` both come through here."""
 
 import logging
+import textwrap
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -82,5 +83,5 @@ def _cause(error: Exception) -> str:
     if isinstance(error, UserError):
         return str(error)
     # Ray's errors hold the worker's whole traceback, which ends with the cause.
-    last_line = str(error).strip().rpartition("\n")[2]
+    last_line = textwrap.shorten(str(error).strip().rpartition("\n")[2], 240)
     return f"{type(error).__name__}: {last_line}\nThe traceback is in {terminal.log_file}."

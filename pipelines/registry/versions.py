@@ -63,9 +63,9 @@ class Registry:
         raise UserError(f"The project {self._project} has no {reference}. {remedy}.")
 
     def scores(self, version: Version) -> dict[str, float]:
-        """The success AUC on each held-out set, by `role/dataset`."""
+        """The success AUC on each held-out set, by `role.dataset`."""
         metrics = self._client.get_run(str(version.record.run_id)).data.metrics
-        return {key.removesuffix("/auc"): metrics[key] for key in sorted(metrics) if key.endswith("/auc")}
+        return {key.removesuffix(".auc"): metrics[key] for key in sorted(metrics) if key.endswith(".auc")}
 
     def bundle(self, version: Version) -> Path:
         """The version's bundle, in a local cache."""

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
+import socket
 import sqlite3
 from contextlib import closing
+from http.client import HTTPException
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.request import urlopen
 
 from filelock import FileLock
 
 from pipelines.workspace import Workspace
+from tracking.errors import UserError
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -33,7 +37,8 @@ def local_uri(workspace: Workspace) -> str:
 def connect(workspace: Workspace) -> MlflowClient:
     import mlflow  # Takes seconds, which a run with nothing to do doesn't pay.
 
-    if team_uri():
+    if team := team_uri():
+        _require_server(team)
         return mlflow.MlflowClient()
     home = folder(workspace)
     home.mkdir(parents=True, exist_ok=True)
@@ -57,9 +62,20 @@ def experiment(client: MlflowClient, workspace: Workspace, project: str) -> str:
         if found.lifecycle_stage != "active":
             client.restore_experiment(found.experiment_id)
         return found.experiment_id
-    return client.create_experiment(
-        project, None if team_uri() else (folder(workspace) / "artifacts").as_uri()
-    )
+    artifacts = None if team_uri() else (folder(workspace) / "artifacts").as_uri()
+    # Without this kind, MLflow's pages open on the views for language models.
+    return client.create_experiment(project, artifacts, {"mlflow.experimentKind": "custom_model_development"})
+
+
+def _require_server(uri: str) -> None:
+    """MLflow would retry a mistyped address for minutes, in silence. Other faults are left to it."""
+    if "@" in uri:  # urllib would take a user name for part of the host.
+        return
+    try:
+        urlopen(f"{uri.rstrip('/')}/health", timeout=10).close()
+    except (OSError, ValueError, HTTPException) as error:
+        if isinstance(getattr(error, "reason", None), ConnectionRefusedError | socket.gaierror):
+            raise UserError(f"No MLflow server answers at {uri}. Check MLFLOW_TRACKING_URI.") from error
 
 
 def _relocate(home: Path, before: str) -> None:

@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import socket
 
 import pytest
 
@@ -83,6 +84,13 @@ def test_a_mistake_gets_a_short_message(shell, command, cause):
 def test_a_second_command_is_told_who_holds_the_workspace(workspace, shell):
     with workspace.locked():
         assert "in use by" in shell.trackpipe("run", code=1).stderr
+
+
+def test_a_team_server_that_is_down_is_named_at_once(shell):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        env = {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        assert "No MLflow server answers" in shell.trackpipe("models", code=1, env=env).stderr
 
 
 def test_init_overwrites_nothing(shell_in, tmp_path):

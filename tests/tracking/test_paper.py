@@ -127,8 +127,10 @@ def test_each_network_overfits_one_batch_and_every_weight_gets_a_gradient(name, 
 
     block = paper("fqtrack").metricnet if name == "metricnet" else paper(name)
     changes = {"steps": 24, "batch": 2, "drop_every": 0.0, "unfreeze_at": 0.9}
+    if name == "gfetrack":  # Its rate is meant for a million steps.
+        changes |= {"rate": 4e-4, "warmup": 0.1}
     training = Training(task, None, None, block.training.model_copy(update=changes), 0, "cpu")
     list(training.run())
     losses = [round(point["loss"], 3) for point in training.curve]
-    assert losses[-1] < 0.6 * losses[0], losses
+    assert losses[-1] < 0.6 * losses[0], str(losses)
     assert all(weight.grad is not None for weight in training.weights)

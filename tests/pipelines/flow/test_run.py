@@ -50,6 +50,8 @@ def test_prefect_ran_every_stage_as_a_task(trained):
 
 def test_first_versions_are_champions_with_their_lineage(trained, mlflow_of):
     assert aliases(trained) == {("fqtrack", 1): ["champion"], ("gfetrack", 1): ["champion"]}
+    listed = json.loads(trained.trackpipe("models", "--json").stdout)[0]
+    assert listed["auc"]["test.my-test"] == metrics(trained, "fqtrack")["test"]["my-test"]["auc"]
     client, lock = mlflow_of(trained), YAML(typ="safe").load(trained.folder / "dvc.lock")["stages"]
     version = client.get_model_version_by_alias("tiny-cafe-fqtrack", "champion")
     assert version.tags["dataset.my-train"] == lock["ingest@my-train"]["outs"][0]["md5"]
