@@ -15,7 +15,8 @@ def test_the_paper_preset_runs_through_the_flow_with_its_steps_cut(shell, tmp_pa
     for role in ("train", "test"):
         shell.trackpipe("data", "add", role, tmp_path / role, "--role", role)
     cut = [f"--set={block}.training.{key}=2" for block in TRAININGS for key in ("steps", "batch")]
-    # An untrained tracker has good frames only where a rollout puts it back on the target.
+    # An untrained tracker has good frames only if it stands still, and is put back on the target.
+    cut.append("--set=fqtrack.inference.lost_below=1")
     cut.append("--set=fqtrack.rollout={recipe: small, frames: 30, throw_every: 6}")
     result = shell.trackpipe("run", "--preset", "paper", "--set=split={val: 0, gate: 0}", *cut)
     assert "fqtrack/1 (champion), gfetrack/1 (champion)" in result.stdout
