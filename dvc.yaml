@@ -85,6 +85,7 @@ stages:
       params:
         - seed
         - ${item}.model
+        - ${item}.sampling.datasets
         - ${item}.inference
         - ${item}.metricnet.model
         - ${item}.rollout

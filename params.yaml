@@ -29,7 +29,7 @@ fqtrack:
     ema: true
     ema_groups: 6 # Groups of channels in the multi-scale attention on memory frames.
   sampling:
-    recipe: small # How crops are placed.
+    recipe: small # How crops are placed. paper ignores the settings that its preset sets to no change.
     datasets: # Weights by name, in place of the datasets' own. They apply only if all are in the workspace.
     max_gap: 100 # Frames between the frames of one sample, at most.
     negatives: 0.1 # Share of samples whose search crop shows another object.
@@ -148,7 +148,7 @@ gfetrack:
     eca_threshold: 0.7
     eca_rate: 1.3
   sampling:
-    recipe: small # How crops are placed.
+    recipe: small # How crops are placed. paper ignores the settings that its preset sets to no change.
     datasets: # Weights by name, in place of the datasets' own. They apply only if all are in the workspace.
     max_gap: 100 # Frames between the frames of one sample, at most.
     negatives: 0.1 # Share of samples whose search crop shows another object.

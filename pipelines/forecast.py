@@ -11,6 +11,7 @@ DAYS_THAT_NEED_CONSENT = 1
 
 # Multiply-adds for one sample of each paper-size network, forwards. Backwards costs twice as much.
 _PAPER_SAMPLE_COST = {"train@fqtrack": 64e9, "train@gfetrack": 25e9, "train_metricnet@fqtrack": 4.5e9}
+_PAPER_FRAME_COST = 40e9
 
 
 def mixtures(params: Params) -> list[str]:
@@ -30,19 +31,27 @@ def asked_for(params: Params) -> list[str]:
 
 
 def cpu_cost(params: Params, stages: list[str]) -> str | None:
-    """Says how long the fine-tuned networks among these stages need without a GPU, if that is long."""
-    operations = sum(
-        6 * _PAPER_SAMPLE_COST.get(stage, 0) * schedule.steps * schedule.batch
+    """Says how long the fine-tuned networks among these stages would keep the CPU busy, if that is long."""
+    training = sum(
+        3 * _PAPER_SAMPLE_COST.get(stage, 0) * schedule.steps * schedule.batch
         for stage, (schedule, _, fine_tuned) in _trainings(params).items()
         if fine_tuned and stage in stages
     )
-    if not operations or (days := operations / _operations_per_second() / 86400) < DAYS_THAT_NEED_CONSENT:
+    rollouts = sum(
+        _PAPER_FRAME_COST * params.tracker(name).rollout.frames * 4 / 3  # Validation gets a third more.
+        for name in params.gated
+        if params.tracker(name).model.fine_tune and f"rollout@{name}" in stages
+    )
+    if not training + rollouts:
         return None
     import torch  # Takes seconds.
 
-    if torch.cuda.is_available():
-        return None
-    return f"There is no GPU. At the papers' sizes, these trainings need about {days:,.0f} days on this CPU."
+    has_gpu = torch.cuda.is_available()
+    days = (rollouts if has_gpu else training + rollouts) / _multiply_adds_per_second() / 86400
+    what = (
+        "Rollouts don't use the GPU, and need up to" if has_gpu else "There is no GPU. This run needs about"
+    )
+    return f"{what} {days:,.0f} days on this CPU." if days >= DAYS_THAT_NEED_CONSENT else None
 
 
 def _trainings(params: Params) -> dict[str, tuple[Schedule, Weights, bool]]:
@@ -60,8 +69,8 @@ def _percentages(weights: dict[str, float]) -> str:
     return ", ".join(f"{name} {weight / sum(weights.values()):.0%}" for name, weight in weights.items())
 
 
-def _operations_per_second(side: int = 2048) -> float:
+def _multiply_adds_per_second(side: int = 2048) -> float:
     """Of a large float32 matrix product."""
     matrix, began = np.ones((side, side), np.float32), time.perf_counter()
     np.matmul(matrix, matrix)
-    return 2 * side**3 / (time.perf_counter() - began)
+    return side**3 / (time.perf_counter() - began)

@@ -30,7 +30,9 @@ def run(
         chosen = graph.select(targets)
         cost = not at_any_cost and forecast.cpu_cost(params, chosen)
         if cost and forecast.cpu_cost(params, list(preview(graph, chosen))):
-            raise UserError(f"{cost} Cut their steps with --set, or add --yes to start all the same.")
+            raise UserError(
+                f"{cost} Cut its steps and frames with --set, or add --yes to start all the same."
+            )
         undo.pop_all()
         stop = _begin(workspace)
         agenda = Agenda(graph, chosen)

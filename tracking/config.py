@@ -114,7 +114,7 @@ class Schedule(Config):
 
 class Sampling(Config):
     recipe: Recipe = "small"
-    """How crops are placed."""
+    """How crops are placed. paper ignores the settings that its preset sets to no change."""
     datasets: Weights = None
     """Weights by name, in place of the datasets' own. They apply only if all are in the workspace."""
     max_gap: PositiveInt = 100

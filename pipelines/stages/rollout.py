@@ -11,6 +11,7 @@ from safetensors.numpy import save_file
 from pipelines.compute.mapping import map_items
 from pipelines.job import Job
 from pipelines.stages import split_files
+from tracking.errors import UserError
 from tracking.fqtrack.config import Settings
 from tracking.fqtrack.network import ungated_networks
 from tracking.fqtrack.rollout import Episode, Record, needs_throws, plan, roll_out
@@ -21,8 +22,10 @@ def run(job: Job) -> None:
     settings: Settings = job.params.tracker(job.key)
     budgets = {"train": settings.rollout.frames, "val": settings.rollout.frames // 3}
     episodes = {role: _plan(job, role, budget) for role, budget in budgets.items()}
+    if not episodes["train"]:
+        raise UserError(f"The datasets in {job.key}.sampling.datasets have no video to roll out on.")
     records = _record(job, episodes)
-    if settings.rollout.recipe == "paper" and needs_throws(records["train"]):
+    if settings.rollout.recipe == "paper" and any(needs_throws(own) for own in records.values() if own):
         thrown = _record(
             job, {role: [replace(e, throws=True) for e in its] for role, its in episodes.items()}
         )
@@ -35,8 +38,11 @@ def run(job: Job) -> None:
 
 
 def _plan(job: Job, role: str, budget: int) -> list[Episode]:
-    videos = [video for part in split_files.read(job, role) for video in part.scorable]
-    return plan(videos, job.params.tracker(job.key).rollout, budget, job.params.seed)
+    settings = job.params.tracker(job.key)
+    parts = split_files.weighted(job, role, settings.sampling.datasets)
+    return plan(
+        [video for part in parts for video in part.scorable], settings.rollout, budget, job.params.seed
+    )
 
 
 def _record(job: Job, episodes: dict[str, list[Episode]]) -> dict[str, list[Record]]:

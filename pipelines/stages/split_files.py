@@ -1,9 +1,10 @@
 """Reading the files that the `split` stage writes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipelines.job import Job
 from tracking.config import Weights
+from tracking.errors import UserError
 from tracking.files import read_json, require_format
 from tracking.sampling.mixture import Mixture, Source
 from tracking.store.shard import Stored
@@ -46,17 +47,26 @@ def read(job: Job, role: str) -> list[Part]:
     return parts
 
 
-def mixtures(job: Job, weights: Weights) -> tuple[Mixture, Mixture | None]:
-    """What training samples, and what validation does, if anything is held out.
+def weighted(job: Job, role: str, weights: Weights) -> list[Part]:
+    """`weights` choose among the training datasets and replace their own, if all that they name are there."""
+    parts, names = read(job, role), {part.dataset for part in read(job, "train")}
+    if not weights or not set(weights) <= names:
+        return parts
+    kept = (part for part in parts if part.dataset in weights or part.dataset not in names)
+    return [replace(part, weight=weights.get(part.dataset, part.weight)) for part in kept]
 
-    `weights` replace the training datasets' own, if all that they name are there.
-    """
-    train, val = read(job, "train"), read(job, "val")
-    names = {part.dataset for part in train}
-    chosen = dict.fromkeys(names, 0.0) | weights if weights and set(weights) <= names else {}
 
-    def mixture(parts: list[Part]) -> Mixture:
-        sources = (Source(chosen.get(part.dataset, part.weight), part.trainable) for part in parts)
-        return Mixture([source for source in sources if source.weight and source.sequences])
+def mixtures(job: Job, weights: Weights, stills: bool = True) -> tuple[Mixture, Mixture | None]:
+    """What training samples, and what validation does, if anything is held out."""
 
-    return mixture(train), mixture(val) if mixture(val).sources else None
+    def mixture(role: str) -> Mixture:
+        sources = (
+            Source(part.weight, [s for s in part.trainable if stills or len(s.window_frames()) > 1])
+            for part in weighted(job, role, weights)
+        )
+        return Mixture([source for source in sources if source.sequences])
+
+    train, val = mixture("train"), mixture("val")
+    if not train.sources:
+        raise UserError(f"{job.name} learns from video, and its datasets have none.")
+    return train, val if val.sources else None

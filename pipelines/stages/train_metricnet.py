@@ -22,6 +22,6 @@ def run(job: Job) -> None:
         )
     settings = job.params.tracker(job.key).metricnet
     pretrained.weights(settings.model.backbone)
-    data = split_files.mixtures(job, settings.datasets)
+    data = split_files.mixtures(job, settings.datasets, stills=not settings.model.fine_tune)
     task = partial(metricnet.task, settings.model, data[0])
     fit(job, "metricnet", partial(Training, task, *data, settings.training, job.params.seed))

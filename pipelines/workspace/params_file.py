@@ -31,6 +31,9 @@ def read(workspace: Workspace, preset: str | None = None, assignments: Iterable[
         values |= presets.blocks(preset)
     source = "params.yaml"
     for assignment in assignments:
+        key = assignment.partition("=")[0].strip()
+        if key.endswith(".datasets"):  # A mixture is one value, not a block to complete.
+            values = merged(values, _parse_assignment(f"{key}=null"))
         values, source = merged(values, _parse_assignment(assignment)), "params.yaml or --set"
     return AllParams.parse(values, source)
 

@@ -55,5 +55,10 @@ def test_a_preset_resets_the_trackers_and_nothing_else(workspace, preset):
     assert (params.seed, params.gfetrack.model.eca_rate) == (7, 1.3)
 
 
+def test_a_mixture_is_replaced_whole(workspace):
+    params = params_file.read(workspace, "paper", ["fqtrack.sampling.datasets={got10k: 1}"])
+    assert params.fqtrack.sampling.datasets == {"got10k": 1}
+
+
 def test_the_checkout_is_a_workspace():
     assert params_file.read(Workspace.find(Path(__file__).parent)).trackers

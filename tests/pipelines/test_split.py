@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pipelines.stages import split
+from pipelines.stages import split, split_files
 from pipelines.workspace.params import AllParams
 from tracking.errors import UserError
 
@@ -47,3 +47,22 @@ def test_what_cant_be_trained_on_or_scored_is_refused(tmp_path):
         deal(tmp_path, range(9), windows=0)
     with pytest.raises(UserError, match="0 in mine can't be scored"):
         deal(tmp_path, range(9), role="test", scorable=False)
+
+
+@pytest.mark.parametrize(
+    ("weights", "train", "val"),
+    [
+        (None, {"a": 1, "b": 1}, {"a": 1, "b": 1, "own": 1}),
+        ({"a": 3}, {"a": 3}, {"a": 3, "own": 1}),
+        ({"a": 3, "missing": 1}, {"a": 1, "b": 1}, {"a": 1, "b": 1, "own": 1}),
+    ],
+)
+def test_a_trainings_own_weights_apply_only_if_all_its_datasets_are_there(tmp_path, weights, train, val):
+    part = {"weight": 1, "protocol": "clips", "benchmark_size": None, "shards": {}}
+    for role, names in {"train": ["a", "b"], "val": ["a", "b", "own"]}.items():
+        (tmp_path / f"{role}.json").write_text(
+            json.dumps({"format": 1, "datasets": dict.fromkeys(names, part)})
+        )
+    job = SimpleNamespace(input=lambda path: tmp_path / path.rpartition("/")[2])
+    for role, expected in {"train": train, "val": val}.items():
+        assert {p.dataset: p.weight for p in split_files.weighted(job, role, weights)} == expected

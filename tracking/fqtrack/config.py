@@ -54,6 +54,8 @@ class FQModel(Model):
             )
         if self.fine_tune and any(size % STRIDE != 1 or size < 169 for size, _ in self.crops()):
             raise ValueError("InceptionV3's crop sizes must be 169, 177, 185 and so on")
+        if self.fine_tune and self.head.kind == "mlp":
+            raise ValueError("the mlp head needs a grid that spans the crop, and InceptionV3's doesn't")
         if self.width % self.ema_groups:
             raise ValueError(f"width ({self.width}) must be a multiple of ema_groups ({self.ema_groups})")
         return self
@@ -132,7 +134,8 @@ class Settings(TrackerConfig):
 
     @property
     def gated(self) -> bool:
-        return self.inference.quality_gate and self.inference.memory_frames > 1
+        ungated_frames = 1 if self.inference.prev_frame == "accepted" else 2
+        return self.inference.quality_gate and self.inference.memory_frames > ungated_frames
 
     def bundled(self) -> dict[str, Any]:
         return super().bundled() | self.model_dump(include={"metricnet": {"model"}, "evaluator": {"model"}})

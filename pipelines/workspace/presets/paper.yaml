@@ -20,6 +20,15 @@ fqtrack:
     negatives: 0.33
     shift: 0.2
     scale: 1.3
+    # This recipe has none of the rest.
+    stretch: 1.0
+    rotation: 0.0
+    rotated: 0.0
+    colour: 0.0
+    grey: 0.0
+    blur: 0.0
+    memory_noise: 0.0
+    memory_faults: 0.0
   training:
     steps: 93750 # 20 epochs of 300,000 samples.
     batch: 64
@@ -79,6 +88,8 @@ gfetrack:
     recipe: paper
     datasets: {coco: 1.0, trackingnet: 1.0, lasot: 1.0, got10k: 1.0}
     negatives: 0.0
+    shift: 0.0 # This recipe jitters the box instead.
+    scale: 1.0
     stretch: 1.0
     rotation: 10.0
     rotated: 0.2
