@@ -61,8 +61,8 @@ class Tracker(ABC):
         response, candidates = self._search(view.cut(frame, self._fill)[None])
         box, score = self._choose(response.ravel(), candidates.reshape(-1, 4), view.to_crop(self.box))
         lost = score < self.settings.inference.lost_below
-        if not lost:  # The best cell of an empty map is noise, and following it would walk the box away.
-            self.box = boxes.clamp(view.to_image(box), frame, self._min_size)
+        # The best cell of an empty map is noise, and following it would walk the box away.
+        self.box = boxes.clamp(self.box if lost else view.to_image(box), frame, self._min_size)
         self._remember(frame, response[0])
         return Estimate(tuple(self.box.tolist()), score, lost)
 
