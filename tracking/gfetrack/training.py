@@ -1,4 +1,4 @@
-"""What GFETrack trains on, and its losses."""
+"""What GFETrack trains on."""
 
 from functools import partial
 
@@ -8,20 +8,15 @@ from tracking.gfetrack import samples
 from tracking.gfetrack.config import Settings
 from tracking.gfetrack.network import GFENetwork
 from tracking.sampling.mixture import Mixture
+from tracking.training.pairs import pair_task
 from tracking.training.task import Batch, Task
 
 
 def task(settings: Settings) -> Task[Mixture]:
     network = GFENetwork(settings.model, download=True)
 
-    def losses(batch: Batch) -> dict[str, Tensor]:
-        out = network(network.encode(batch["template"]), batch["search"])
-        return network.head.losses(out, batch["box"], batch["positive"])
+    def forward(batch: Batch) -> Tensor:
+        return network(network.encode(batch["template"]), batch["search"])
 
-    return Task(
-        network,
-        partial(samples.paper if settings.sampling.recipe == "paper" else samples.small, settings),
-        losses,
-        counts=lambda batch: network.head.counts(batch["box"], batch["positive"]),
-        slow=list(network.backbone.parameters()),
-    )
+    sample = partial(samples.paper if settings.sampling.recipe == "paper" else samples.small, settings)
+    return pair_task(network, network.head, sample, forward, list(network.backbone.parameters()))
