@@ -1,10 +1,12 @@
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from pipelines.services import environment
+from tracking import presets
 
 environment.forget_team()
 environment.quieten()
@@ -36,15 +38,7 @@ def samples(require):
 @pytest.fixture(scope="session")
 def paper():
     """Gives a tracker's settings in the paper preset, with changes."""
-    from pipelines.workspace import presets
-    from tracking import trackers
-    from tracking.config import merged
-
-    def settings(name, **changes):
-        block = merged(presets.blocks("paper")[name], changes)
-        return trackers.module(name, "config").Settings.parse(block, "the preset")
-
-    return settings
+    return partial(presets.settings, "paper")
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,9 @@ from typing import Any
 
 from ruamel.yaml import YAML, CommentedMap, CommentedSeq, YAMLError
 
-from pipelines.workspace import Workspace, presets
+from pipelines.workspace import Workspace
 from pipelines.workspace.params import AllParams, Params
+from tracking import presets
 from tracking.config import Config, merged
 from tracking.errors import UserError
 from tracking.files import replacing

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.workspace import Workspace, params_file, presets
+from pipelines.workspace import Workspace, params_file
+from tracking import presets
 from tracking.errors import UserError
 
 
