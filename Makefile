@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test quick test-paper lint bench
+.PHONY: setup run test quick test-paper test-gpu lint bench bench-gpu
 
 setup: .venv/installed
 
@@ -19,6 +19,9 @@ quick: setup
 test-paper: setup
 	$(BIN)/pytest -m paper
 
+test-gpu: setup
+	$(BIN)/pytest -m gpu
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -27,6 +30,9 @@ lint: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks
+
+bench-gpu: setup
+	$(BIN)/python -m benchmarks.gpu
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,16 +1,15 @@
 """Runs every comparison on one core, on a generated 720p clip."""
 
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import cv2
-import numpy as np
 import torch
 
+from benchmarks.timing import Row, milliseconds
 from pipelines import terminal
 from pipelines.services import environment
 from tracking import trackers
@@ -27,20 +26,6 @@ from tracking.store.shard import Stored
 from tracking.training.loop import Training
 
 FRAMES = 100
-ROUNDS = 5
-
-Row = tuple[str, float, str, float]
-"""What is measured, its cost, its baseline, and the baseline's cost."""
-
-
-def milliseconds(work: Callable[[], object], baseline: Callable[[], object], units: int) -> list[float]:
-    """Each one's best time for a unit. They take turns, so that a busy machine slows both."""
-    times = np.zeros((ROUNDS, 2))
-    for turn, side in np.ndindex(times.shape):
-        began = time.perf_counter()
-        (work, baseline)[side]()
-        times[turn, side] = time.perf_counter() - began
-    return (1000 * times.min(axis=0) / units).tolist()
 
 
 def clip(folder: Path) -> Sequence:

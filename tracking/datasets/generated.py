@@ -1,5 +1,6 @@
 """Generated clips for the demo and the tests: a patterned shape drifts among others as the camera pans."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -8,7 +9,9 @@ import numpy as np
 from tracking import boxes
 from tracking.boxes import Array
 from tracking.datasets import boxfile
-from tracking.media import video
+from tracking.datasets.sequence import Sequence
+from tracking.media import images, video
+from tracking.media.footage import Footage
 
 _SIZE = np.array([320, 240])
 _MARGIN = 40
@@ -20,19 +23,38 @@ def write_clips(folder: Path, count: int, frames: int, seed: int) -> None:
     """Writes videos and their box files, in the `clips` layout."""
     folder.mkdir(parents=True, exist_ok=True)
     for index in range(count):
-        rng = np.random.default_rng([seed, index])
+        pictures, truth = _scene(np.random.default_rng([seed, index]), frames)
         stem = folder / f"generated-{seed}-{index:02}"
-        ground = _texture(rng, _SIZE + 2 * _MARGIN) // 2 + 48
-        pan = (_MARGIN * (1 + _wander(rng, frames, 2))).astype(int)
-        # The target is drawn last but one, so that something passes in front of it now and then.
-        actors = [(_sprite(rng), _path(rng, frames)) for _ in range(_DISTRACTORS + 1)]
         with video.write(stem.with_suffix(".mp4"), fps=25) as append:
-            for t, (x, y) in enumerate(pan):
-                frame = ground[y : y + _SIZE[1], x : x + _SIZE[0]].copy()
-                for sprite, path in actors:
-                    _paste(frame, sprite, path[t])
-                append(frame)
-        boxfile.write(stem.with_suffix(".txt"), actors[-2][1])
+            for picture in pictures:
+                append(picture)
+        boxfile.write(stem.with_suffix(".txt"), truth)
+
+
+def write_frames(folder: Path, frames: int, seed: int) -> Sequence:
+    """Writes one clip as JPEG files, which need no video codec."""
+    folder.mkdir(parents=True)
+    pictures, truth = _scene(np.random.default_rng(seed), frames)
+    for index, picture in enumerate(pictures):
+        (folder / f"{index:06}.jpg").write_bytes(images.encode_jpeg(picture, quality=90))
+    return Sequence(folder.name, folder.name, Footage.at(folder), truth)
+
+
+def _scene(rng: np.random.Generator, frames: int) -> tuple[Iterator[Array], Array]:
+    """The frames, and the target's boxes."""
+    ground = _texture(rng, _SIZE + 2 * _MARGIN) // 2 + 48
+    pan = (_MARGIN * (1 + _wander(rng, frames, 2))).astype(int)
+    actors = [(_sprite(rng), _path(rng, frames)) for _ in range(_DISTRACTORS + 1)]
+
+    def picture(t: int) -> Array:
+        x, y = pan[t]
+        frame = ground[y : y + _SIZE[1], x : x + _SIZE[0]].copy()
+        for sprite, path in actors:
+            _paste(frame, sprite, path[t])
+        return frame
+
+    # The target is drawn last but one, so that something passes in front of it now and then.
+    return map(picture, range(frames)), actors[-2][1]
 
 
 def _wander(rng: np.random.Generator, frames: int, axes: int) -> Array:

@@ -38,8 +38,8 @@ def _projection(inputs: int, width: int, outputs: int, start_small: bool) -> nn.
     return nn.Sequential(first, nn.BatchNorm1d(width), nn.LeakyReLU(0.1), last)
 
 
-def task(settings: MetricModel, training: Mixture) -> Task[Mixture]:
-    network = MetricNetwork(settings, download=True)
+def task(settings: MetricModel, training: Mixture, download: bool = True) -> Task[Mixture]:
+    network = MetricNetwork(settings, download)
     classes = {s: n for n, s in enumerate(s for source in training.sources for s in source.sequences)}
     identity = None
     if settings.fine_tune:

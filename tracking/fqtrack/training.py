@@ -12,8 +12,8 @@ from tracking.training.pairs import pair_task
 from tracking.training.task import Batch, Task
 
 
-def task(settings: Settings) -> Task[Mixture]:
-    network = FQNetwork(settings.model, download=True)
+def task(settings: Settings, download: bool = True) -> Task[Mixture]:
+    network = FQNetwork(settings.model, download)
 
     def forward(batch: Batch) -> Tensor:
         tokens = network.encode(batch["memory"].flatten(0, 1), batch["labels"].flatten(0, 1))

@@ -12,8 +12,8 @@ from tracking.training.pairs import pair_task
 from tracking.training.task import Batch, Task
 
 
-def task(settings: Settings) -> Task[Mixture]:
-    network = GFENetwork(settings.model, download=True)
+def task(settings: Settings, download: bool = True) -> Task[Mixture]:
+    network = GFENetwork(settings.model, download)
 
     def forward(batch: Batch) -> Tensor:
         return network(network.encode(batch["template"]), batch["search"])

@@ -12,12 +12,12 @@ import numpy as np
 import torch
 from safetensors.torch import save
 from torch import Tensor, nn
-from torch.utils.data import default_collate
 
 from tracking.config import Schedule
 from tracking.errors import UserError
-from tracking.training import optimiser
+from tracking.training import optimiser, ranks
 from tracking.training.curves import Point
+from tracking.training.feed import Feed
 from tracking.training.task import Batch, Data, Task
 
 CURVE_POINTS = 20
@@ -29,7 +29,7 @@ _TRAIN, _VALIDATE, _DROPOUT = range(3)
 
 
 class Training(Generic[Data]):
-    """A sample depends only on the seed, the step and its slot, so a resumed run equals an unbroken one."""
+    """A resumed run equals an unbroken one. In a process group, each process takes a part of every batch."""
 
     def __init__(
         self,
@@ -39,12 +39,20 @@ class Training(Generic[Data]):
         schedule: Schedule,
         seed: int,
         device: str,
+        feeders: int = 0,
     ) -> None:
+        """`feeders` are processes that draw samples ahead, which a GPU needs to keep busy."""
+        if schedule.batch < 2 * ranks.count():
+            raise UserError(
+                f"Batch norm needs two samples on each of {ranks.count()} workers. Raise `batch`."
+            )
         torch.manual_seed(seed)
         self.task, self.data, self.held_out = new_task(), data, held_out
         self.schedule, self.seed, self.device = schedule, seed, torch.device(device)
+        self.feeders = feeders
         self.network = self.task.network
         self.modules = nn.ModuleList(filter(None, [self.network, self.task.scaffold])).to(self.device)
+        ranks.synchronise_batch_norm(self.modules, self.device)
         self.weights = [weight for weight in self.modules.parameters() if weight.requires_grad]
         self.optimiser = optimiser.create(self.weights, set(self.task.slow), schedule)
         self.bfloat16 = schedule.mixed_precision and _has_bfloat16(self.device)
@@ -58,8 +66,10 @@ class Training(Generic[Data]):
         interval = min(math.ceil(steps / CURVE_POINTS), MAX_STEPS_PER_POINT)
         recent: dict[str, list[float]] = defaultdict(list)
         skips = 0
-        while self.step < steps:
-            losses = self._learn()
+        for batch in self._feed(self.data, _TRAIN).batches(
+            range(self.step, steps), self.device, self.feeders
+        ):
+            losses = self._learn(batch)
             self.step += 1
             skips = 0 if losses else skips + 1
             if skips >= min(MAX_SKIPS_IN_A_ROW, steps):
@@ -74,9 +84,10 @@ class Training(Generic[Data]):
             else:
                 yield None
 
-    def _learn(self) -> Point:
+    def _learn(self, batch: Batch) -> Point:
         """One step's losses. A batch whose gradient is not finite changes nothing, and has none."""
-        torch.manual_seed(int(np.random.default_rng([self.seed, _DROPOUT, self.step]).integers(1 << 62)))
+        rng = np.random.default_rng([self.seed, _DROPOUT, self.step, ranks.own()])
+        torch.manual_seed(int(rng.integers(1 << 62)))
         for group in self.optimiser.param_groups:
             group["lr"] = group["share"] * optimiser.rate_at(self.step, self.schedule)
         for weight in self.task.late:
@@ -84,52 +95,52 @@ class Training(Generic[Data]):
         self.modules.train()
         self.optimiser.zero_grad()
         statistics = [buffer.clone() for buffer in self.modules.buffers()]
-        losses = self._losses(self._batch(self.data, _TRAIN, self.step))
+        losses = self._losses(batch)
+        ranks.add_gradients(self.weights)
         if not nn.utils.clip_grad_norm_(self.weights, self.schedule.max_gradient or math.inf).isfinite():
             for buffer, before in zip(self.modules.buffers(), statistics, strict=True):
                 buffer.copy_(before)
             return {}
+        point = {name: loss.item() for name, loss in losses.items()}
         self.optimiser.step()
-        return losses
+        return point
 
     @torch.no_grad()
     def _validate(self, batches: int) -> Point:
         if self.held_out is None:
             return {}
         self.modules.eval()
-        loss = fmean(
-            self._losses(self._batch(self.held_out, _VALIDATE, index))["loss"]
-            for index in range(min(batches, MAX_VALIDATION_BATCHES))
-        )
+        feed, steps = self._feed(self.held_out, _VALIDATE), range(min(batches, MAX_VALIDATION_BATCHES))
+        loss = fmean(self._losses(batch)["loss"].item() for batch in feed.batches(steps, self.device))
         point, cost = {"val_loss": loss, **self.task.measure(self.held_out)}, self.task.best_by
         if cost and all(cost(point) < cost(earlier) for earlier in self.curve):
             self.best = copy.deepcopy(self.network.state_dict())
         return point
 
-    def _batch(self, data: Data, stream: int, step: int) -> Batch:
-        rngs = (np.random.default_rng([self.seed, stream, step, slot]) for slot in range(self.schedule.batch))
-        batch = default_collate([self.task.sample(rng, data) for rng in rngs])
-        return {name: values.to(self.device) for name, values in batch.items()}
+    def _feed(self, data: Data, stream: int) -> Feed:
+        slots = ranks.own_slots(self.schedule.batch)
+        return Feed(lambda rng: self.task.sample(rng, data), self.seed, stream, slots)
 
-    def _losses(self, batch: Batch) -> Point:
-        """A batch's losses, and in training their gradients. In micro-batches both add up to the same."""
-        size = self.schedule.batch
-        parts = min(math.ceil(size / (self.schedule.micro_batch or size)), size // 2)  # Batch norm needs two.
-        counts = self.task.counts(batch)
-        totals: Point = defaultdict(float)
-        for index in range(parts):
-            part = {name: values[index::parts] for name, values in batch.items()}
+    def _losses(self, batch: Batch) -> dict[str, Tensor]:
+        """A whole batch's losses, and in training their gradients, however the batch is divided."""
+        size, own = self.schedule.batch, len(ranks.own_slots(self.schedule.batch))
+        # Every process makes as many passes, since they meet in batch norm, which needs two samples.
+        passes = math.ceil(size / ranks.count() / (self.schedule.micro_batch or size))
+        passes = min(passes, size // ranks.count() // 2)
+        counts = ranks.total(self.task.counts(batch))
+        totals: dict[str, Tensor] = {}
+        for index in range(passes):
+            part = {name: values[index::passes] for name, values in batch.items()}
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
                 losses = self.task.losses(part)
             shares = {k: n.clamp(min=1) / counts[k].clamp(min=1) for k, n in self.task.counts(part).items()}
-            share = len(range(index, size, parts)) / size
+            share = len(range(index, own, passes)) / size
             losses = {name: loss * shares.get(name, share) for name, loss in losses.items()}
             losses = {"loss": torch.stack(list(losses.values())).sum(), **losses}
             if losses["loss"].requires_grad:
                 losses["loss"].backward()
-            for name, loss in losses.items():
-                totals[name] += loss.item()
-        return totals
+            totals = {name: totals.get(name, 0) + loss.detach() for name, loss in losses.items()}
+        return ranks.total(totals)
 
     def save_checkpoint(self, path: Path) -> None:
         state = {"modules": self.modules.state_dict(), "optimiser": self.optimiser.state_dict()}

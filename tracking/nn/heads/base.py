@@ -11,7 +11,8 @@ from tracking.config import STRIDE, Model
 class Head(nn.Module, ABC):
     """`forward` gives N×cells×cells×6 outputs. Boxes are in the search crop's pixels.
 
-    In a negative pair `box` is another object than the target, and `positive` is false.
+    In a negative pair `box` is another object than the target, and `positive` is false. Losses are
+    worked out for every cell and then masked, because picking cells out would make a GPU wait.
     """
 
     points: Tensor
@@ -38,7 +39,8 @@ def overlaps(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     """IoU and generalised IoU of boxes that are given as left, top, right and bottom from the same point."""
 
     def area(distances: Tensor) -> Tensor:
-        return (distances[:, :2] + distances[:, 2:]).clamp(min=0).prod(dim=-1)
+        width, height = (distances[..., :2] + distances[..., 2:]).clamp(min=0).unbind(dim=-1)
+        return width * height
 
     shared, hull = area(torch.minimum(a, b)), area(torch.maximum(a, b))
     union = area(a) + area(b) - shared

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,8 @@ from tracking.config import STRIDE, Model
 from tracking.nn.heads.base import Head, overlaps
 
 _BOX_LOSS_WEIGHT = 3
+
+_entropy = partial(binary_cross_entropy_with_logits, reduction="none")
 
 
 class _DistanceHead(Head):
@@ -38,14 +41,13 @@ class _DistanceHead(Head):
     def losses(self, out: Tensor, box: Tensor, positive: Tensor) -> dict[str, Tensor]:
         """The cells of a negative pair's object are background, and the rest of its cells are ignored."""
         truth, inside, on_target = self.targets(box, positive)
-        sums = {
-            "focal": _focal(out[..., 0], on_target.float())[inside | positive[:, None, None]].sum(),
-            "centreness": binary_cross_entropy_with_logits(
-                out[..., 1][inside], centreness(truth[inside]), reduction="sum"
-            ),
-            "box": _BOX_LOSS_WEIGHT * self._box_loss(out[..., 2:][on_target], truth[on_target]).sum(),
+        truth = truth.where(inside[..., None], 1)
+        terms = {
+            "focal": _focal(out[..., 0], on_target.float()) * (inside | positive[:, None, None]),
+            "centreness": _entropy(out[..., 1], centreness(truth)) * inside,
+            "box": _BOX_LOSS_WEIGHT * self._box_loss(out[..., 2:], truth) * on_target,
         }
-        return {name: sums[name] / count.clamp(min=1) for name, count in self.counts(box, positive).items()}
+        return {name: terms[name].sum() / n.clamp(min=1) for name, n in self.counts(box, positive).items()}
 
 
 class DenseHead(_DistanceHead):
@@ -111,8 +113,7 @@ def _plain_tower(channels: int, width: int, depth: int) -> nn.Sequential:
 
 
 def _focal(logits: Tensor, targets: Tensor) -> Tensor:
-    entropy = binary_cross_entropy_with_logits(logits, targets, reduction="none")
-    return (0.25 + 0.5 * targets) * (logits.sigmoid() - targets) ** 2 * entropy
+    return (0.25 + 0.5 * targets) * (logits.sigmoid() - targets) ** 2 * _entropy(logits, targets)
 
 
 def centreness(distances: Tensor) -> Tensor:

@@ -44,19 +44,18 @@ class MLPHead(Head):
 
     def losses(self, out: Tensor, box: Tensor, positive: Tensor) -> dict[str, Tensor]:
         on_target = self.on_target(box, positive)
-        corner, size = (box / self.size)[on_target.nonzero()[:, 0]].chunk(2, dim=-1)
-        found, truth = out[..., 2:][on_target], torch.cat([corner + size / 2, size], dim=-1)
-        weights = out.new_tensor([_BACKGROUND_WEIGHT, 1])
-        sums = {
-            "class": cross_entropy(
-                out[..., :2].flatten(0, 2), on_target.flatten().long(), weights, reduction="sum"
-            ),
-            "l1": (found - truth).abs().sum(),
-            "giou": (1 - overlaps(_from_origin(found), _from_origin(truth))[1]).sum(),
+        corner, size = (box / self.size)[:, None, None].chunk(2, dim=-1)
+        found, truth = out[..., 2:], torch.cat([corner + size / 2, size], dim=-1)
+        entropy = cross_entropy(out[..., :2].movedim(-1, 1), on_target.long(), reduction="none")
+        terms = {
+            "class": entropy.where(on_target, _BACKGROUND_WEIGHT * entropy),
+            "l1": (found - truth).abs().sum(dim=-1) * on_target,
+            "giou": (1 - overlaps(_from_origin(found), _from_origin(truth))[1]) * on_target,
         }
         counts = self.counts(box, positive)
         return {
-            name: weight * sums[name] / counts[name].clamp(min=1) for name, weight in _LOSS_WEIGHTS.items()
+            name: weight * terms[name].sum() / counts[name].clamp(min=1)
+            for name, weight in _LOSS_WEIGHTS.items()
         }
 
 

@@ -1,0 +1,90 @@
+"""Trains and tracks with the papers' networks on a GPU, on generated clips. It needs only `tracking`."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import cv2
+import torch
+from safetensors.torch import save_file
+
+from benchmarks.timing import Row, milliseconds
+from tracking import bundle, presets, trackers
+from tracking.boxes import Array
+from tracking.datasets import generated
+from tracking.datasets.sequence import Sequence
+from tracking.loading import TorchRun, as_arrays
+from tracking.sampling.mixture import Mixture, Source
+from tracking.store.config import Windows
+from tracking.store.pack import pack
+from tracking.store.shard import Stored
+from tracking.training.loop import Training
+
+FRAMES = 60
+FEEDERS = min(os.cpu_count() or 1, 8)
+
+
+class EagerRun(TorchRun):
+    @torch.inference_mode()
+    def __call__(self, method: str, *arrays: Array) -> Any:
+        inputs = (torch.as_tensor(array, device=self._device) for array in arrays)
+        return as_arrays(attrgetter(method)(self._networks)(*inputs))
+
+
+def step_milliseconds(name: str, mixture: Mixture, feeders: int, **changes: Any) -> float:
+    """With every weight unfrozen. The clock starts once the batches that were drawn ahead are used up."""
+    settings = presets.settings("paper", name, training={"unfreeze_at": 0.0, **changes})
+    task = partial(trackers.module(name, "training").task, settings, download=False)
+    steps, count = Training(task, mixture, None, settings.training, 0, "cuda", feeders).run(), 2 + 2 * feeders
+    list(islice(steps, count))
+    began = time.perf_counter()
+    list(islice(steps, count))
+    return 1000 * (time.perf_counter() - began) / count
+
+
+def training(name: str, mixture: Mixture) -> Row:
+    ours = step_milliseconds(name, mixture, FEEDERS)
+    plain = step_milliseconds(name, mixture, 0, mixed_precision=False)
+    return f"{name} training, ms a step", ours, "float32 without feeders", plain
+
+
+def tracking(name: str, preset: str, sequence: Sequence, folder: Path) -> Row:
+    settings, (first, *rest) = presets.settings(preset, name), sequence.frames()
+    networks = trackers.module(name, "network").networks(settings)
+    for key, network in networks.items():
+        weights = {part: tensor.contiguous() for part, tensor in network.state_dict().items()}
+        save_file(weights, bundle.weights_file(folder, key))
+
+    def updates(run: type[TorchRun]) -> Callable[[], object]:
+        tracker = trackers.module(name, "tracker").create(settings, run(networks, folder, "cuda"))
+        tracker.init(first, sequence.boxes[0])
+        return lambda: [tracker.update(frame) for frame in rest]
+
+    ours, plain = milliseconds(updates(TorchRun), updates(EagerRun), len(rest), rounds=3)
+    return f"{name} tracking ({preset}), ms a frame", ours, "eager", plain
+
+
+def rows(folder: Path) -> Iterator[Row]:
+    sequences = [generated.write_frames(folder / str(seed), FRAMES, seed) for seed in range(2)]
+    pack(sequences, Windows(**presets.blocks("paper")["store"]), folder / "shard")
+    mixture = Mixture([Source(1, [Stored(folder / "shard", row) for row in range(len(sequences))])])
+    for name in trackers.TRACKERS:
+        yield training(name, mixture)
+        for preset in ("paper", "small"):
+            yield tracking(name, preset, sequences[0], folder)
+
+
+if __name__ == "__main__":
+    if not torch.cuda.is_available():
+        raise SystemExit("PyTorch sees no GPU.")
+    cv2.setNumThreads(1)
+    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, {FEEDERS} feeders")
+    with tempfile.TemporaryDirectory() as scratch:
+        for measure, cost, baseline, its_cost in rows(Path(scratch)):
+            print(f"{measure}: {cost:.1f}, {its_cost / cost:.2f} times as fast as {baseline}")

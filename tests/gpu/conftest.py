@@ -1,0 +1,35 @@
+"""These tests need only `tracking`: no video codec, no service and no download."""
+
+import pytest
+import torch
+
+from tracking import presets
+from tracking.datasets import generated
+from tracking.sampling.mixture import Mixture, Source
+from tracking.store.config import Windows
+from tracking.store.pack import pack
+from tracking.store.shard import Stored
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+
+
+@pytest.fixture(scope="session")
+def sequences(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("frames")
+    return [generated.write_frames(folder / str(seed), 30, seed) for seed in range(2)]
+
+
+@pytest.fixture(scope="session")
+def mixture(sequences, tmp_path_factory):
+    shard = tmp_path_factory.mktemp("store") / "shard.arrow"
+    rows = pack(sequences, Windows(**presets.blocks("paper")["store"]), shard)
+    return Mixture([Source(1.0, [Stored(shard, row) for row in range(len(rows))])])
+
+
+@pytest.fixture
+def exact_float32():
+    with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
+        yield

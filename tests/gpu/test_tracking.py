@@ -1,0 +1,56 @@
+import copy
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import save_file
+
+import tracking
+from tracking import bundle, presets, trackers
+from tracking.loading import TorchRun
+from tracking.scoring.runs import one_pass
+
+pytestmark = pytest.mark.gpu
+
+
+@pytest.fixture(
+    scope="module", params=[(p, t) for p in ("small", "paper") for t in trackers.TRACKERS], ids=str
+)
+def folder(request, tmp_path_factory):
+    """A bundle with random weights. Rounding could flip ECA's threshold, so it boosts nothing."""
+    preset, name = request.param
+    settings = presets.settings(preset, name, model={"eca_rate": 1.0} if name == "gfetrack" else {})
+    folder = tmp_path_factory.mktemp(name)
+    torch.manual_seed(0)
+    bundle.write(folder, name, settings, [])
+    for key, network in trackers.module(name, "network").networks(settings).items():
+        weights = {part: tensor.contiguous() for part, tensor in network.state_dict().items()}
+        save_file(weights, bundle.weights_file(folder, key))
+    return folder
+
+
+def test_every_call_of_a_tracker_gives_what_the_cpu_does(folder, sequences, exact_float32):
+    name, settings = bundle.read(folder)
+    networks = trackers.module(name, "network").networks
+    cpu, gpu = (TorchRun(networks(settings), folder, device) for device in ("cpu", "cuda"))
+    calls = []
+
+    def recording(*call):
+        calls.append((call, gpu(*call)))
+        return calls[-1][1]
+
+    one_pass(trackers.module(name, "tracker").create(settings, recording), sequences[0])
+    for call, found in calls[:3] + calls[-10:]:
+        torch.testing.assert_close(found, cpu(*call), atol=2e-3, rtol=2e-3)
+
+
+def test_threads_with_networks_of_their_own_or_shared_track_as_one_does(folder, sequences, exact_float32):
+    shared = tracking.load(folder)
+    expected = [one_pass(tracking.load(folder), sequence).boxes for sequence in sequences]
+
+    def track(turn):
+        return one_pass(copy.copy(shared) if turn < 2 else tracking.load(folder), sequences[turn % 2]).boxes
+
+    with ThreadPoolExecutor(4) as pool:
+        np.testing.assert_allclose(list(pool.map(track, range(4))), expected * 2, atol=0.01)
