@@ -28,6 +28,9 @@ class Estimate(NamedTuple):
 class Tracker(ABC):
     """Follows one target: `init` with its box, then `update` with each later frame."""
 
+    accepted: bool | None = None
+    """Whether a quality gate let the last frame into the memory; None without one."""
+
     def __init__(self, settings: TrackerConfig, run: Run) -> None:
         self.settings = settings
         self._run = run

@@ -1,4 +1,5 @@
 import re
+from base64 import b64decode
 from dataclasses import replace
 
 from tracking.datasets import layouts
@@ -15,3 +16,12 @@ def test_the_page_is_self_contained_and_keeps_names_as_text(clips):
     assert "2 of 100 (partial)" in page
     assert page.count("data:image/jpeg") == 2 * 5
     assert set(re.findall(r'(?:src|href)="(\w*)', page)) == {"data"}
+
+
+def test_a_gates_verdicts_are_drawn_along_each_sequence(clips):
+    benchmark = Benchmark("clips", layouts.read(clips, "clips")[:1])
+    [still] = benchmark.standing_still()
+    results = {"gated": [replace(still, rejected=[21, 22, 27])], "plain": [still]}
+    page = render("project", [Section("set", "val", benchmark, results, {})], {})
+    [plot] = re.findall(r'class="verdicts".*base64,(.*?)"', page)
+    assert b"accepted (27)" in b64decode(plot) and b"rejected (3)" in b64decode(plot)

@@ -34,7 +34,7 @@ class FQTrack(Tracker):
     def _start(self, frame: Array) -> None:
         self.memory = Memory(self._encode(frame), self.settings.inference)
         if self._new_gate:
-            self._gate = self._new_gate()
+            self.accepted, self._gate = True, self._new_gate()
             self._appearance = Appearance(
                 self._run, self.settings.metricnet.model.patch_size, frame, self.box
             )
@@ -49,7 +49,9 @@ class FQTrack(Tracker):
         inference = self.settings.inference
         if inference.memory_frames == 1:
             return
-        accepted = not self._new_gate or self._gate(self._cues(frame, response), response)
+        if self._new_gate:
+            self.accepted = self._gate(self._cues(frame, response), response)
+        accepted = self.accepted is not False
         if accepted or inference.prev_frame != "accepted":
             scored_well = self._windowed_score > GOOD_SCORE
             self.memory.add(self._encode(frame), accepted, inference.prev_frame != "score" or scored_well)

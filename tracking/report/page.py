@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
+from tracking.boxes import iou
 from tracking.report import frames, plots
 from tracking.scoring.benchmark import Benchmark, coverage
 from tracking.scoring.runs import Result
@@ -58,6 +59,11 @@ def _describe(section: Section) -> dict[str, Any]:
         sequence = benchmark.sequences[index]
         tracks = {TRUTH_COLOUR: sequence.boxes} | {colours[n]: results[n][index].boxes for n in trackers}
         sequences[index]["frames"] = frames.strip(sequence, tracks)
+        sequences[index]["verdicts"] = {
+            name: plots.verdicts(name, iou(its.boxes, sequence.boxes), its.rejected, colours[name])
+            for name in trackers
+            if (its := results[name][index]).rejected is not None
+        }
     return {
         "dataset": section.dataset,
         "role": section.role,

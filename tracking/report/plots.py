@@ -1,11 +1,14 @@
 """The report's plots, as SVG. They use no global state of Matplotlib's, so any thread may draw them."""
 
 from io import BytesIO
+from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from tracking.boxes import Array
 from tracking.scoring.scores import DISTANCES, OVERLAPS, Scores
 
 
@@ -37,16 +40,29 @@ def losses(title: str, curve: list[dict[str, float]]) -> bytes:
     return _svg(axes)
 
 
-def _axes(title: str, x: str, y: str) -> Axes:
-    axes = Figure(figsize=(5, 4), layout="constrained").add_subplot(title=title, xlabel=x, ylabel=y)
+def verdicts(tracker: str, overlap: Array, rejected: list[int], colour: str) -> bytes:
+    """The overlap along a sequence, over the gate's verdict on each frame."""
+    axes = _axes("", "Frame", "Overlap", size=(10, 1.7))
+    frames = np.arange(len(overlap))
+    kept_out = np.isin(frames, rejected)
+    for label, shown, shade in (("accepted", ~kept_out, "#e3f1e6"), ("rejected", kept_out, "#9aa0a8")):
+        edges = np.append(frames, len(frames)) - 0.5
+        axes.stairs(shown, edges, fill=True, color=shade, label=f"{label} ({shown.sum()})")
+    axes.plot(frames, overlap, color=colour, label=tracker)
+    axes.set(xlim=(0, len(frames) - 1), ylim=(0, 1))
+    return _svg(axes, "outside right upper", columns=1)
+
+
+def _axes(title: str, x: str, y: str, size: tuple[float, float] = (5, 4)) -> Axes:
+    axes = Figure(figsize=size, layout="constrained").add_subplot(title=title, xlabel=x, ylabel=y)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 
 
-def _svg(axes: Axes) -> bytes:
+def _svg(axes: Axes, legend: Any = "outside lower center", columns: int = 2) -> bytes:
     file, figure = BytesIO(), axes.get_figure(root=True)
     assert figure
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    figure.legend(loc=legend, ncols=columns, frameon=False)
     figure.savefig(file, format="svg", metadata={"Date": None})
     return file.getvalue()

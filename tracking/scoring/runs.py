@@ -20,6 +20,8 @@ class Result:
     lost: Array
     seconds: float = 0.0
     """Spent in `update`, so without decoding."""
+    rejected: list[int] | None = None
+    """The frames that a quality gate kept out of the memory, if the tracker has one."""
 
     @property
     def updates(self) -> int:
@@ -38,7 +40,7 @@ def frame_rate(results: list[Result]) -> float:
 def one_pass(tracker: Tracker, sequence: Sequence) -> Result:
     start = sequence.start
     found, lost = np.full_like(sequence.boxes, np.nan), np.zeros(len(sequence.boxes), bool)
-    seconds = 0.0
+    seconds, rejected = 0.0, []
     for index, frame in enumerate(sequence.frames()):
         if index == start:
             found[index] = sequence.boxes[index]
@@ -50,4 +52,7 @@ def one_pass(tracker: Tracker, sequence: Sequence) -> Result:
             began = time.perf_counter()
             found[index], _, lost[index] = tracker.update(frame)
             seconds += time.perf_counter() - began
-    return Result(found.round(3), lost, seconds)  # As result files hold them, so that those score the same.
+            if tracker.accepted is False:
+                rejected.append(index)
+    # Rounded as result files hold them, so that those score the same.
+    return Result(found.round(3), lost, seconds, None if tracker.accepted is None else rejected)
