@@ -25,14 +25,24 @@ NEWS_SECONDS = 0.5
 
 _STATE, _WEIGHTS = "state.pt", "weights.safetensors"
 
+Prepare = Callable[[str, int], Training[Any]]
+"""Takes the device and the number of feeders."""
 
-def fit(job: Job, network: str, prepare: Callable[[str], Training[Any]]) -> None:
-    """Trains what `prepare(device)` makes on a worker, and writes the network's weights and its curve.
+
+def fit(job: Job, network: str, prepare: Prepare) -> None:
+    """Trains a network, and writes its weights and its curve as the stage's outputs."""
+    curve = train(job, prepare, job.output(f"models/{job.key}/{network}.safetensors"))
+    curves.write(job.output(f"curves/{job.key}/{network}.csv"), curve)
+
+
+def train(job: Job, prepare: Prepare, weights: Path, turn: int = 0) -> list[curves.Point]:
+    """Trains on a worker. `turn` tells one stage's trainings apart.
 
     Checkpoints are named by the stage's inputs, so a run that was stopped resumes unless those changed.
     """
     checkpoints = job.workspace.state / "checkpoints" / job.name
     news, gpu = Queue(actor_options={"num_cpus": 0}), ray_runtime.has_gpu()
+    cores = ray_runtime.threads_per_training()
     curve: list[curves.Point] = []
 
     def read_news() -> None:
@@ -47,24 +57,23 @@ def fit(job: Job, network: str, prepare: Callable[[str], Training[Any]]) -> None
 
     # One worker needs no process group, whose store would listen on every interface.
     trainer = DataParallelTrainer(
-        partial(_work, prepare, "cuda" if gpu else "cpu", news),
+        partial(_work, partial(prepare, "cuda", cores) if gpu else partial(prepare, "cpu", 0), news),
         train_loop_config={},
-        scaling_config=ScalingConfig(
-            use_gpu=gpu, resources_per_worker={"CPU": ray_runtime.threads_per_training()}
+        scaling_config=ScalingConfig(use_gpu=gpu, resources_per_worker={"CPU": cores}),
+        run_config=RunConfig(
+            f"{job.digest}-{turn}", str(checkpoints), checkpoint_config=CheckpointConfig(num_to_keep=1)
         ),
-        run_config=RunConfig(job.digest, str(checkpoints), checkpoint_config=CheckpointConfig(num_to_keep=1)),
     )
     result = wait_for(trainer.fit, job.stop, read_news)
     assert result.checkpoint
-    weights = job.output(f"models/{job.key}/{network}.safetensors")
     shutil.copyfile(Path(result.checkpoint.path, _WEIGHTS), weights)
-    curves.write(job.output(f"curves/{job.key}/{network}.csv"), curve)
     shutil.rmtree(checkpoints)
+    return curve
 
 
-def _work(prepare: Callable[[str], Training[Any]], device: str, news: Queue, _config: dict[str, Any]) -> None:
+def _work(prepare: Callable[[], Training[Any]], news: Queue, _config: dict[str, Any]) -> None:
     try:
-        training = prepare(device)
+        training = prepare()
         if checkpoint := ray.train.get_checkpoint():
             with checkpoint.as_directory() as folder:
                 training.load_checkpoint(Path(folder, _STATE))

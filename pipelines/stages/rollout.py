@@ -1,5 +1,7 @@
-"""Runs the ungated FQTrack over labelled video, and records what its gate would see."""
+"""Runs FQTrack over labelled video, and records what its gate sees."""
 
+import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -8,14 +10,17 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save_file
 
+from pipelines.compute.fitting import train
 from pipelines.compute.mapping import map_items
 from pipelines.job import Job
-from pipelines.stages import split_files
+from pipelines.stages import split_files, train_evaluator
 from tracking.errors import UserError
 from tracking.fqtrack.config import Settings
-from tracking.fqtrack.network import ungated_networks
+from tracking.fqtrack.network import networks, ungated_networks
 from tracking.fqtrack.rollout import Episode, Record, needs_throws, plan, roll_out
 from tracking.loading import TorchRun
+
+_EVALUATOR = "evaluator.safetensors"
 
 
 def run(job: Job) -> None:
@@ -24,17 +29,15 @@ def run(job: Job) -> None:
     episodes = {role: _plan(job, role, budget) for role, budget in budgets.items()}
     if not episodes["train"]:
         raise UserError(f"The datasets in {job.key}.sampling.datasets have no video to roll out on.")
-    records = _record(job, episodes)
-    if settings.rollout.recipe == "paper" and any(needs_throws(own) for own in records.values() if own):
-        thrown = _record(
-            job, {role: [replace(e, throws=True) for e in its] for role, its in episodes.items()}
-        )
-        records = {role: records[role] + thrown[role] for role in records}
-    for role, own in records.items():
-        if own:
-            joined = {key: np.concatenate([record[key] for record in own]) for key in own[0]}
-            save_file(joined, job.output(f"rollouts/{job.key}/{role}.safetensors"))
-            job.log({f"{role}/frames": len(joined["age"]), f"{role}/overlap": joined["overlap"].mean()}, 0)
+    models = job.input(f"models/{job.key}")
+    records = _round(job, episodes, models, gated=False)
+    for turn in range(1, settings.rollout.rounds):
+        interim = shutil.copytree(models, job.drafts / f"round-{turn}", ignore=lambda *_: [_EVALUATOR])
+        train(job, train_evaluator.training(job, records), interim / _EVALUATOR, turn)
+        records = _round(job, episodes, interim, gated=True)
+    for role, record in records.items():
+        save_file(record, job.output(f"rollouts/{job.key}/{role}.safetensors"))
+        job.log({f"{role}/frames": len(record["age"]), f"{role}/overlap": record["overlap"].mean()}, 0)
 
 
 def _plan(job: Job, role: str, budget: int) -> list[Episode]:
@@ -45,17 +48,36 @@ def _plan(job: Job, role: str, budget: int) -> list[Episode]:
     )
 
 
-def _record(job: Job, episodes: dict[str, list[Episode]]) -> dict[str, list[Record]]:
+def _round(job: Job, episodes: dict[str, list[Episode]], weights: Path, gated: bool) -> dict[str, Record]:
+    """The records of each role that has any, laid end to end."""
+    settings = job.params.tracker(job.key)
+    work = partial(_roll_out, settings, weights, gated, job.digest)
+    records = _record(job, work, episodes)
+    if settings.rollout.recipe == "paper" and any(needs_throws(own) for own in records.values() if own):
+        again = {role: [replace(episode, throws=True) for episode in its] for role, its in episodes.items()}
+        records = {role: records[role] + thrown for role, thrown in _record(job, work, again).items()}
+    return {
+        role: {key: np.concatenate([record[key] for record in own]) for key in own[0]}
+        for role, own in records.items()
+        if own
+    }
+
+
+def _record(
+    job: Job, work: Callable[[Episode], Record], episodes: dict[str, list[Episode]]
+) -> dict[str, list[Record]]:
     every = list(chain(*episodes.values()))
-    work = partial(_roll_out, job.params.tracker(job.key), job.input(f"models/{job.key}"))
-    records = iter(map_items(job, work, every, [episode.length for episode in every], "Can't roll out"))
+    records = iter(map_items(job, work, every, [e.length for e in every], "Can't roll out", networks=True))
     return {role: list(islice(records, len(its))) for role, its in episodes.items()}
 
 
-def _roll_out(settings: Settings, weights: Path, episode: Episode) -> Record:
-    return roll_out(episode, settings, _networks(settings.model_dump_json(), weights))
+def _roll_out(settings: Settings, weights: Path, gated: bool, digest: str, episode: Episode) -> Record:
+    return roll_out(episode, settings, _networks(settings.model_dump_json(), weights, gated, digest), gated)
 
 
 @lru_cache(maxsize=1)
-def _networks(settings: str, weights: Path) -> TorchRun:
-    return TorchRun(ungated_networks(Settings.model_validate_json(settings)), weights, "cpu")
+def _networks(settings: str, weights: Path, gated: bool, _digest: str) -> TorchRun:
+    """A worker may outlive the files in `weights`, so the stage's inputs are part of the key."""
+    return TorchRun(
+        (networks if gated else ungated_networks)(Settings.model_validate_json(settings)), weights
+    )

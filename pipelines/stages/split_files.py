@@ -49,7 +49,7 @@ def read(job: Job, role: str) -> list[Part]:
 
 def weighted(job: Job, role: str, weights: Weights) -> list[Part]:
     """`weights` choose among the training datasets and replace their own, if all that they name are there."""
-    parts, names = read(job, role), {part.dataset for part in read(job, "train")}
+    parts, names = read(job, role), set(job.params.shares())
     if not weights or not set(weights) <= names:
         return parts
     kept = (part for part in parts if part.dataset in weights or part.dataset not in names)

@@ -33,13 +33,20 @@ def refresh(workspace: Workspace, params: Params) -> None:
         "gated": params.gated,
         "locations": {name: dataset.source for name, dataset in params.datasets.items()},
         "sources": sources,
-        "code": {kind: code(kind) for kind in STAGES},
+        "code": {kind: code(kind) for kind in STAGES} | {"rollout": _rollout(params)},
     }
     if pins != before:
         text = StringIO()
         YAML().dump(pins, text)
         with replacing(workspace.root / "pins.yaml") as draft:
             draft.write_text(_HEADER + text.getvalue(), encoding="utf-8")
+
+
+def _rollout(params: Params) -> str | dict[str, str]:
+    """With several rounds it trains evaluators too. DVC has no dependency that is there only sometimes."""
+    blocks = (params.tracker(name) for name in params.gated)
+    evaluators = [block.evaluator.model_dump() for block in blocks if block.rollout.rounds > 1]
+    return fingerprint.of_value([code("rollout"), evaluators]) if evaluators else code("rollout")
 
 
 def code(kind: str) -> str | dict[str, str]:

@@ -108,6 +108,8 @@ class Rollout(Config):
     """Frames in one rollout, at most."""
     throw_every: PositiveInt = 50
     """Trackers rarely fail on their training videos, so this often the box is thrown off the target."""
+    rounds: PositiveInt = 1
+    """Each round after the first rolls out again, with a gate that was trained on the round before."""
 
 
 class EvaluatorModel(Config):

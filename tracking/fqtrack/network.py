@@ -65,7 +65,7 @@ class FQNetwork(nn.Module):
 
 
 def ungated_networks(settings: Settings) -> dict[str, nn.Module]:
-    """What a rollout needs: all but the evaluator, which is trained on it."""
+    """What the first rollouts need: all but the evaluator, which is trained on them."""
     return {"tracker": FQNetwork(settings.model), "metricnet": MetricNetwork(settings.metricnet.model)}
 
 

@@ -1,4 +1,4 @@
-"""Rollouts: the ungated tracker runs over labelled video, and leaves a record to train the evaluator on."""
+"""Rollouts: the tracker runs over labelled video, and leaves a record to train the evaluator on."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -9,7 +9,7 @@ from tracking import boxes
 from tracking.base import Run
 from tracking.boxes import Array
 from tracking.fqtrack.config import Rollout, Settings
-from tracking.fqtrack.gate import GOOD_OVERLAP, HISTORY
+from tracking.fqtrack.gate import GOOD_OVERLAP, HISTORY, LearnedGate
 from tracking.fqtrack.tracker import FQTrack
 from tracking.store.shard import Stored
 
@@ -54,17 +54,18 @@ def plan(sequences: list[Stored], settings: Rollout, budget: int, seed: int) -> 
     return episodes
 
 
-def roll_out(episode: Episode, settings: Settings, run: Run) -> Record:
+def roll_out(episode: Episode, settings: Settings, run: Run, gated: bool = False) -> Record:
     seen: list[tuple[Array, Array]] = []
+    gate = LearnedGate(run)
 
-    def record_and_accept(cues: Array, response: Array) -> bool:
+    def recording_gate(cues: Array, response: Array) -> bool:
         seen.append((cues, response))
-        return True
+        return not gated or gate(cues, response)
 
     sequence, rng = episode.sequence.sequence(), np.random.default_rng(episode.seed)
     frames = islice(sequence.frames(), episode.start, episode.start + episode.length)
     truth = sequence.boxes[episode.start : episode.start + episode.length]
-    tracker = FQTrack(settings, run, lambda: record_and_accept)
+    tracker = FQTrack(settings, run, lambda: recording_gate)
     tracker.init(next(frames), truth[0])
     every = settings.rollout.throw_every
     first_throw = HISTORY + rng.integers(min(every, episode.length - HISTORY))

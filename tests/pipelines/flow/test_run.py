@@ -5,6 +5,9 @@ from contextlib import closing
 
 import pytest
 from ruamel.yaml import YAML
+from safetensors.numpy import load_file
+
+from tracking.fqtrack.gate import HISTORY
 
 pytestmark = pytest.mark.flow
 
@@ -98,6 +101,20 @@ def test_a_change_reruns_only_its_dependents_and_going_back_restores(copy, train
     assert "up to date" in copy.dvc("status")
     copy.trackpipe("promote", "gfetrack@candidate")
     assert aliases(copy) == {("fqtrack", 1): ["champion"], ("gfetrack", 1): [], ("gfetrack", 2): ["champion"]}
+
+
+def test_a_second_round_rolls_out_with_a_gate_and_so_depends_on_the_evaluators_settings(copy, trained):
+    def stale():
+        return copy.trackpipe(
+            "run", "rollout", "--dry-run", "--set=fqtrack.evaluator.training.steps=5"
+        ).stdout
+
+    assert "rollout@fqtrack" not in stale()
+    assert started(copy.trackpipe("run", "rollout", "--set=fqtrack.rollout.rounds=2")) == {"rollout@fqtrack"}
+    assert "rollout@fqtrack" in stale()
+    first, second = (load_file(s.folder / "rollouts/fqtrack/train.safetensors") for s in (trained, copy))
+    early = first["age"] <= HISTORY  # A gate accepts these.
+    assert (first["age"] == second["age"]).all() and (first["cues"][early] == second["cues"][early]).all()
 
 
 def test_dvc_repro_makes_the_same_artifacts(copy, trained):

@@ -27,6 +27,25 @@ def test_only_the_small_recipe_puts_a_thrown_box_back(stored, untrained):
     assert small[19:].min() == 0 and small[21:].max() > 0.5 > paper[24:].max()
 
 
+def test_a_later_round_obeys_the_gate(stored, untrained):
+    run = TorchRun(ungated_networks(Settings()), untrained["fqtrack"], "cpu")
+
+    def rejecting(method, *arrays):
+        return (
+            [0]
+            if method == "evaluator.judge"
+            else arrays[0]
+            if "evaluator" in method
+            else run(method, *arrays)
+        )
+
+    episode = rollout.Episode(stored[0], 0, 30, seed=0, throws=False)
+    first, later = (
+        rollout.roll_out(episode, Settings(), rejecting, gated)["response"] for gated in (False, True)
+    )
+    assert (first[:20] == later[:20]).all() and (first[20:] != later[20:]).any()
+
+
 @pytest.mark.parametrize(("bad", "needed"), [(4, True), (5, False)])
 def test_throws_are_needed_under_five_percent_of_labelled_frames(bad, needed):
     overlap = np.array([0] * 19 + [0] * bad + [0.3] * 50 + [1] * (100 - bad))
