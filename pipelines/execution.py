@@ -4,17 +4,16 @@ import logging
 import textwrap
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from pipelines import stages, terminal
-from pipelines.graph import Graph, Inputs
+from pipelines.agenda import Step
+from pipelines.graph import Inputs
 from pipelines.job import Job, publish
 from pipelines.journal import Journal
 from pipelines.services.processes import Interrupted, Stop
-from pipelines.workspace import Workspace, fingerprint
-from pipelines.workspace.params import Params
 from tracking.errors import UserError
 
 
@@ -24,57 +23,55 @@ class StageFailed(UserError):
 
 @dataclass(frozen=True)
 class Executor:
-    workspace: Workspace
-    params: Params
-    graph: Graph
     journal: Journal
     stop: Stop
 
-    def prepare(self, name: str, parent_run: str | None = None) -> "Execution":
+    def prepare(self, step: Step, parent_run: str | None = None) -> "Execution":
         """Call it on the graph's thread. That also keeps threads from importing at the same time."""
-        return Execution(self, name, stages.function(name), self.graph.inputs(name), parent_run)
+        inputs = step.pipeline.graph.inputs(step.name)
+        return Execution(self, step, stages.function(step.name), inputs, parent_run)
 
 
 @dataclass(frozen=True)
 class Execution:
     executor: Executor
-    name: str
+    step: Step
     function: Callable[[Job], None]
     inputs: Inputs
     parent_run: str | None
 
     @property
     def _drafts(self) -> Path:
-        return self.executor.workspace.scratch / self.name
+        return self.step.pipeline.workspace.scratch / self.step.name
 
     def work(self) -> None:
         """Makes the drafts of the outputs. Any thread may call it."""
-        run, began = self.executor, time.monotonic()
-        terminal.err.print(f"{self.name}: started")
+        run, step, began = self.executor, self.step, time.monotonic()
+        terminal.err.print(f"{step}: started")
         self._drafts.mkdir()
         with (
-            run.journal.run(self.name, self.inputs.params, self.parent_run) as run_id,
-            terminal.progress(self.name) as advance,
+            run.journal.run(str(step), self.inputs.params, self.parent_run) as run_id,
+            terminal.progress(str(step)) as advance,
         ):
-            digest, log = fingerprint.of_value(asdict(self.inputs)), partial(run.journal.log, run_id)
-            shared = run.workspace, run.params, run.graph.shards
+            digest, log = self.inputs.digest, partial(run.journal.log, run_id)
+            shared = step.pipeline.workspace, step.pipeline.params, step.pipeline.graph.shards
             try:
-                self.function(Job(self.name, *shared, digest, self._drafts, run.stop, advance, log))
+                self.function(Job(step.name, *shared, digest, self._drafts, run.stop, advance, log))
             except (Interrupted, StageFailed):
                 raise
             except Exception as error:
-                logging.getLogger(__name__).exception("%s failed", self.name)
-                run.stop.request(StageFailed(f"{self.name} failed. {_cause(error)}"))
+                logging.getLogger(__name__).exception("%s failed", step)
+                run.stop.request(StageFailed(f"{step} failed. {_cause(error)}"))
             run.stop.check()
-        terminal.err.print(f"{self.name}: done in {terminal.duration(time.monotonic() - began)}")
+        terminal.err.print(f"{step}: done in {terminal.duration(time.monotonic() - began)}")
 
     def finish(self) -> None:
         """Publishes the outputs. Call it on the graph's thread."""
-        graph = self.executor.graph
-        if graph.inputs(self.name) != self.inputs:
-            raise UserError(f"The inputs of {self.name} changed while it ran, so it was dropped. Run again.")
-        publish(self.executor.workspace, self._drafts, graph.outputs(self.name))
-        kind, _, dataset = self.name.partition("@")
+        graph, name = self.step.pipeline.graph, self.step.name
+        if graph.inputs(name) != self.inputs:
+            raise UserError(f"The inputs of {self.step} changed while it ran, so it was dropped. Run again.")
+        publish(self.step.pipeline.workspace, self._drafts, graph.outputs(name))
+        kind, _, dataset = name.partition("@")
         if kind == "ingest":
             graph.link_shards(dataset)
 

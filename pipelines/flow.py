@@ -8,24 +8,24 @@ from prefect.cache_policies import NO_CACHE
 from prefect.events.worker import EventsWorker
 from prefect.futures import PrefectFuture
 
-from pipelines.agenda import Agenda
+from pipelines.agenda import Agenda, Step
 from pipelines.compute.background import POLL_SECONDS
 from pipelines.execution import Execution, Executor
 
 
-def run(executor: Executor, agenda: Agenda, slots: int, parent_run: str) -> None:
-    graph, stop = executor.graph, executor.stop
-    futures: dict[str, PrefectFuture[Any]] = {}
+def run(project: str, executor: Executor, agenda: Agenda, slots: int, parent_run: str) -> None:
+    stop = executor.stop
+    futures: dict[Step, PrefectFuture[Any]] = {}
     ended: SimpleQueue[Execution] = SimpleQueue()
 
-    def submit(name: str) -> None:
-        execution = executor.prepare(name, parent_run)
-        stage = task(name=name, task_run_name=name, cache_policy=NO_CACHE)(lambda: execution.work())
-        parents = [futures[parent] for parent in graph.parents(name) if parent in futures]
-        futures[name] = stage.submit(return_state=False, wait_for=parents)
-        futures[name].add_done_callback(lambda _: ended.put(execution))
+    def submit(step: Step) -> None:
+        execution = executor.prepare(step, parent_run)
+        stage = task(name=step.name, task_run_name=lambda: str(step), cache_policy=NO_CACHE)
+        parents = [futures[parent] for parent in step.parents if parent in futures]
+        futures[step] = stage(lambda: execution.work()).submit(return_state=False, wait_for=parents)
+        futures[step].add_done_callback(lambda _: ended.put(execution))
 
-    @flow(name=executor.params.project, persist_result=False)
+    @flow(name=project, persist_result=False)
     def pipeline() -> None:
         stop.on_signals()
         running = 0
@@ -36,9 +36,9 @@ def run(executor: Executor, agenda: Agenda, slots: int, parent_run: str) -> None
                     running += 1
                 execution = ended.get(timeout=POLL_SECONDS)
                 running -= 1
-                futures[execution.name].result()
+                futures[execution.step].result()
                 execution.finish()
-                agenda.commit(execution.name)
+                agenda.commit(execution.step)
             except Empty:
                 continue
             except Exception as error:

@@ -6,6 +6,7 @@ import numpy as np
 
 from pipelines.workspace.params import Params
 from tracking.config import Schedule, Weights
+from tracking.errors import UserError
 
 DAYS_THAT_NEED_CONSENT = 1
 
@@ -17,41 +18,62 @@ _PAPER_FRAME_COST = 40e9
 def mixtures(params: Params) -> list[str]:
     """The shares of the training samples, and the datasets that a training asks for in vain."""
     own = params.shares()
-    lines = [f"Shares of training samples: {_percentages(own)}."]
-    for stage, (_, wanted, _) in _trainings(params).items():
-        if wanted:
-            lines.append(f"{stage} asks for {_percentages(wanted)}.")
-            if missing := [name for name in wanted if name not in own]:
-                lines[-1] += f" Missing: {', '.join(missing)}. So it samples the shares above instead."
+    lines = [f"Shares of training samples: {percentages(own)}."]
+    for stage, wanted in asked_for(params).items():
+        lines.append(f"{stage} asks for {percentages(wanted)}.")
+        if missing := [name for name in wanted if name not in own]:
+            lines[-1] += f" Missing: {', '.join(missing)}. So it samples the shares above instead."
     return lines
 
 
-def asked_for(params: Params) -> list[str]:
-    return sorted({name for _, wanted, _ in _trainings(params).values() for name in wanted or ()})
+def asked_for(params: Params) -> dict[str, dict[str, float]]:
+    """The mixture of each training that has its own."""
+    return {stage: wanted for stage, (_, wanted, _) in _trainings(params).items() if wanted}
 
 
-def cpu_cost(params: Params, stages: list[str]) -> str | None:
-    """Says how long the fine-tuned networks among these stages would keep the CPU busy, if that is long."""
+def require_training_data(params: Params) -> None:
+    if not params.shares():
+        remedy = "There is nothing to train on. Add it with `trackpipe data add NAME FOLDER --role train`."
+        needed = ", ".join(sorted({name for wanted in asked_for(params).values() for name in wanted}))
+        raise UserError(
+            f"{remedy}\nThese settings ask for {needed}, and all are missing." if needed else remedy
+        )
+
+
+def multiply_adds(params: Params, stages: list[str]) -> float:
+    """The work of the fine-tuned networks among these stages. The others' is too little to count."""
     training = sum(
         3 * _PAPER_SAMPLE_COST.get(stage, 0) * schedule.steps * schedule.batch
         for stage, (schedule, _, fine_tuned) in _trainings(params).items()
         if fine_tuned and stage in stages
     )
     rollouts = sum(
-        _PAPER_FRAME_COST * params.tracker(name).rollout.frames * 4 / 3  # Validation gets a third more.
+        _PAPER_FRAME_COST * block.rollout.rounds * block.rollout.frames * 4 / 3  # Validation adds a third.
         for name in params.gated
-        if params.tracker(name).model.fine_tune and f"rollout@{name}" in stages
+        if (block := params.tracker(name)).model.fine_tune and f"rollout@{name}" in stages
     )
-    if not training + rollouts:
+    return training + rollouts
+
+
+def cpu_cost(work: float) -> str | None:
+    """Says how long so many multiply-adds would keep the CPU busy, if that is long and there is no GPU."""
+    days = work and work / _multiply_adds_per_second() / 86400
+    if days < DAYS_THAT_NEED_CONSENT:
         return None
     import torch  # Takes seconds.
 
-    has_gpu = torch.cuda.is_available()
-    days = (rollouts if has_gpu else training + rollouts) / _multiply_adds_per_second() / 86400
-    what = (
-        "Rollouts don't use the GPU, and need up to" if has_gpu else "There is no GPU. This run needs about"
-    )
-    return f"{what} {days:,.0f} days on this CPU." if days >= DAYS_THAT_NEED_CONSENT else None
+    if torch.cuda.is_available():
+        return None
+    return f"There is no GPU. This run needs about {days:,.0f} days on this CPU."
+
+
+def refuse_if_costly(work: float) -> None:
+    if cost := cpu_cost(work):
+        raise UserError(f"{cost} Cut its steps and frames with --set, or add --yes to start all the same.")
+
+
+def percentages(weights: dict[str, float]) -> str:
+    return ", ".join(f"{name} {weight / sum(weights.values()):.0%}" for name, weight in weights.items())
 
 
 def _trainings(params: Params) -> dict[str, tuple[Schedule, Weights, bool]]:
@@ -63,10 +85,6 @@ def _trainings(params: Params) -> dict[str, tuple[Schedule, Weights, bool]]:
             block = block.metricnet
             found[f"train_metricnet@{name}"] = block.training, block.datasets, block.model.fine_tune
     return found
-
-
-def _percentages(weights: dict[str, float]) -> str:
-    return ", ".join(f"{name} {weight / sum(weights.values()):.0%}" for name, weight in weights.items())
 
 
 def _multiply_adds_per_second(side: int = 2048) -> float:

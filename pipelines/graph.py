@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from dvc.stage.cache import RunCacheNotFoundError
 from dvc.stage.utils import split_params_deps
 
 from pipelines.shards import Shards, pointer_file
-from pipelines.workspace import Workspace
+from pipelines.workspace import Workspace, fingerprint
 from tracking.errors import UserError
 
 
@@ -25,13 +25,27 @@ class Inputs:
     files: dict[str, str]
     """Each dependency's hash."""
 
+    @property
+    def digest(self) -> str:
+        return fingerprint.of_value(asdict(self))
+
+
+@contextmanager
+def open_repo(root: Path, config: dict[str, Any] | None = None) -> Iterator[Repo]:
+    """Holds DVC's lock throughout, so that `dvc gc` or `dvc checkout` takes no file from under a run."""
+    try:
+        with chdir(root), Repo(config=config) as repo, lock_repo(repo):
+            yield repo
+    except DvcException as error:
+        raise UserError(f"DVC: {error}") from error
+
 
 class Graph:
     """Stages go by DVC's names, such as `split` and `train@fqtrack`."""
 
-    def __init__(self, repo: Repo) -> None:
-        self._repo = repo
-        self._root = Path(repo.root_dir)
+    def __init__(self, repo: Repo, root: Path) -> None:
+        """`root` is the folder of the dvc.yaml."""
+        self._repo, self._root = repo, root
         self._stages = {
             stage.name: stage
             for stage in repo.index.stages
@@ -44,12 +58,8 @@ class Graph:
     @classmethod
     @contextmanager
     def open(cls, workspace: Workspace) -> Iterator["Graph"]:
-        """Holds DVC's lock throughout, so that `dvc gc` or `dvc checkout` takes no file from under a run."""
-        try:
-            with chdir(workspace.root), Repo() as repo, lock_repo(repo):
-                yield cls(repo)
-        except DvcException as error:
-            raise UserError(f"DVC: {error}") from error
+        with open_repo(workspace.root) as repo:
+            yield cls(repo, Path(repo.root_dir))
 
     def select(self, targets: list[str]) -> list[str]:
         """The targets and all that they need, with the stages that most others wait for first."""

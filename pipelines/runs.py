@@ -1,23 +1,14 @@
-"""`trackpipe run` and `trackpipe stage`, from the lock to the registry.
+"""`trackpipe run` and `trackpipe stage`, from the lock to the registry."""
 
-Each service is imported and started only once it is needed, so a run with nothing to do starts none.
-"""
-
-import os
 from contextlib import ExitStack, suppress
-from datetime import datetime
 
-from pipelines import forecast, stages, terminal
-from pipelines.agenda import Agenda, preview
+from pipelines import driver, forecast, terminal
+from pipelines.agenda import Agenda, Pipeline, Step, preview
 from pipelines.graph import Graph
 from pipelines.registry import registration
-from pipelines.services.prefect_server import PrefectServer
-from pipelines.services.processes import Stop
 from pipelines.workspace import Workspace, params_file, pins
 from pipelines.workspace.params import Params
 from tracking.errors import UserError
-
-LOGS_KEPT = 50
 
 
 def run(
@@ -28,16 +19,15 @@ def run(
         params = _settle(workspace, preset, settings)
         graph = held.enter_context(Graph.open(workspace))
         chosen = graph.select(targets)
-        cost = not at_any_cost and forecast.cpu_cost(params, chosen)
-        if cost and forecast.cpu_cost(params, list(preview(graph, chosen))):
-            raise UserError(
-                f"{cost} Cut its steps and frames with --set, or add --yes to start all the same."
-            )
+        if not at_any_cost and forecast.multiply_adds(params, chosen):  # A preview takes a while.
+            forecast.refuse_if_costly(forecast.multiply_adds(params, list(preview(graph, chosen))))
         undo.pop_all()
-        stop = _begin(workspace)
-        agenda = Agenda(graph, chosen)
+        driver.open_log(workspace)
+        stop = driver.listen()
+        agenda = Agenda(Pipeline(workspace, params, graph).steps(targets))
         if agenda.due:
-            _work(workspace, params, graph, agenda, stop)
+            terminal.err.print(*forecast.mixtures(params), sep="\n")
+            driver.work("pipeline", workspace, params, agenda, stop)
         else:
             terminal.err.print("Nothing to run: every stage is up to date.")
         stop.check()
@@ -54,7 +44,7 @@ def dry_run(
         with Graph.open(workspace) as graph:
             reasons = preview(graph, graph.select(targets))
         terminal.err.print(*forecast.mixtures(params), sep="\n")
-        if cost := forecast.cpu_cost(params, list(reasons)):
+        if cost := forecast.cpu_cost(forecast.multiply_adds(params, list(reasons))):
             terminal.err.print(cost)
         return reasons
 
@@ -69,13 +59,14 @@ def run_stage(workspace: Workspace, name: str) -> None:
         params = _settle(workspace, None, [])
         if params.gated != gated:
             raise UserError("params.yaml changed which stages there are. Run `dvc repro` again.")
-        stop = _begin(workspace)
+        driver.open_log(workspace)
+        stop = driver.listen()
         with Graph.open(workspace) as graph:
             if name not in graph.select([name]):
                 raise UserError(f"Name one stage, such as {graph.select([name])[-1]}.")
-            executor = Executor(workspace, params, graph, Journal(workspace, params.project), stop)
-            _start_ray([name], stop)
-            execution = executor.prepare(name)
+            executor = Executor(Journal(workspace, params.project), stop)
+            driver.start_ray([name], stop)
+            execution = executor.prepare(Step(Pipeline(workspace, params, graph), name))
             execution.work()
             execution.finish()
 
@@ -98,53 +89,7 @@ def _undoing_settings(workspace: Workspace) -> ExitStack:
 def _settle(workspace: Workspace, preset: str | None, settings: list[str]) -> Params:
     """Checks the parameters, and writes what DVC is to read."""
     params = params_file.read(workspace, preset, settings)
-    if not params.shares():
-        remedy = "There is nothing to train on. Add it with `trackpipe data add NAME FOLDER --role train`."
-        needed = ", ".join(forecast.asked_for(params))
-        raise UserError(
-            f"{remedy}\nThese settings ask for {needed}, and all are missing." if needed else remedy
-        )
+    forecast.require_training_data(params)
     params_file.write(workspace, params)
     pins.refresh(workspace, params)
     return params
-
-
-def _begin(workspace: Workspace) -> Stop:
-    logs = workspace.state / "logs"
-    for old in sorted(logs.glob("*.log"))[:-LOGS_KEPT]:
-        old.unlink()
-    terminal.divert_noise(logs / f"{datetime.now():%Y-%m-%dT%H-%M-%S}.log")
-    stop = Stop()
-    stop.on_signals()
-    return stop
-
-
-def _work(workspace: Workspace, params: Params, graph: Graph, agenda: Agenda, stop: Stop) -> None:
-    terminal.err.print(*forecast.mixtures(params), sep="\n")
-    terminal.err.print(f"Starting the services. Their log is {terminal.log_file}")
-    with ExitStack() as services:
-        server = None if os.environ.get("PREFECT_API_URL") else PrefectServer(workspace.state / "prefect")
-        from pipelines import flow
-        from pipelines.execution import Executor
-        from pipelines.journal import Journal
-
-        journal = Journal(workspace, params.project)
-        run_id = services.enter_context(journal.run("pipeline", params.model_dump()))
-        slots = _start_ray(agenda.remaining, stop)
-        if server:
-            server.wait()
-            services.callback(server.stop)
-        stop.check()
-        flow.run(Executor(workspace, params, graph, journal, stop), agenda, slots, run_id)
-
-
-def _start_ray(names: list[str], stop: Stop) -> int:
-    """Starts Ray if one of these stages uses it. Returns how many stages may run at once."""
-    stop.check()
-    if not any(stages.STAGES[stages.kind(name)].uses_ray for name in names):
-        return 1
-    from pipelines.services import ray_runtime
-
-    ray_runtime.start()
-    stop.on_signals()
-    return ray_runtime.slots()
