@@ -41,14 +41,16 @@ class Scores:
             success, precision, norm_precision, _lost_scores(truths, results) if protocol == "clips" else {}
         )
 
-    def summary(self) -> dict[str, float]:
+    def by_sequence(self) -> dict[str, list[float]]:
         return {
-            "sequences": len(self.success),
-            "auc": float(self.success.mean()),
-            "precision": float(self.precision[:, _AT_20].mean()),
-            "norm_precision": float(self.norm_precision[:, _AT_20].mean()),
-            **self.lost,
+            "auc": self.success.mean(axis=1).tolist(),
+            "precision": self.precision[:, _AT_20].tolist(),
+            "norm_precision": self.norm_precision[:, _AT_20].tolist(),
         }
+
+    def summary(self) -> dict[str, float]:
+        means = {name: float(np.mean(values)) for name, values in self.by_sequence().items()}
+        return {"sequences": len(self.success), **means, **self.lost}
 
 
 def _lost_scores(truths: list[Array], results: list[Result]) -> dict[str, float]:
