@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pipelines import terminal
+from pipelines.cli.options import Yes
 from pipelines.workspace import Workspace, is_workspace
 
 
@@ -57,7 +58,7 @@ def run(
     ] = None,
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would run, and why.")] = False,
-    yes: Annotated[bool, Option("--yes", help="Start even a training that needs days on this CPU.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Run the stale stages, and register the trackers.
 

@@ -1,6 +1,6 @@
 """Reading and changing params.yaml, with the user's comments and order kept."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ def path(workspace: Workspace) -> Path:
     return workspace.root / "params.yaml"
 
 
-def read(workspace: Workspace, preset: str | None = None, assignments: Iterable[str] = ()) -> Params:
+def read(workspace: Workspace, preset: str | None = None, assignments: Sequence[str] = ()) -> Params:
     """The file's settings, with a preset and then each `KEY=VALUE` laid over them."""
     values = _load(_text(path(workspace)), "params.yaml") or {}
     if not isinstance(values, dict):
@@ -30,12 +30,16 @@ def read(workspace: Workspace, preset: str | None = None, assignments: Iterable[
         values["datasets"] = {}
     if preset:
         values |= presets.blocks(preset)
-    source = "params.yaml"
+    return changed(values, assignments, "params.yaml or --set" if assignments else "params.yaml")
+
+
+def changed(values: dict[str, Any], assignments: Sequence[str], source: str) -> Params:
+    """`source` is where an error says that the wrong settings are."""
     for assignment in assignments:
         key = assignment.partition("=")[0].strip()
         if key.endswith(".datasets"):  # A mixture is one value, not a block to complete.
             values = merged(values, _parse_assignment(f"{key}=null"))
-        values, source = merged(values, _parse_assignment(assignment)), "params.yaml or --set"
+        values = merged(values, _parse_assignment(assignment))
     return AllParams.parse(values, source)
 
 

@@ -66,6 +66,8 @@ def test_the_paper_preset_names_its_datasets_and_its_cost_first(shell, clips):
         ("run", "nothing to train on"),
         ("run --preset huge", "no preset called 'huge'"),
         ("run --set gfetrack.trainig.steps=1", "gfetrack.trainig: no such key"),
+        ("ablate fqtrack --variant fqtrack.model.ema=false", "nothing to train on"),
+        ("paper kcf", "no tracker called 'kcf'"),
         ("data add mine nowhere --role train", "not a folder"),
         ("data add mine data --role train", "holds the workspace"),
         ("demo .", "not empty"),
@@ -79,6 +81,14 @@ def test_the_paper_preset_names_its_datasets_and_its_cost_first(shell, clips):
 def test_a_mistake_gets_a_short_message(shell, command, cause):
     message = shell.trackpipe(*command.split(), code=1).stderr
     assert cause in message and len(message.splitlines()) <= 2
+
+
+@pytest.mark.parametrize("command", ["ablate", "paper"])
+def test_help_has_an_example_and_imports_nothing_heavy(shell, command):
+    result = shell.trackpipe(command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert f"Example: trackpipe {command}" in result.stdout
+    assert "typer" in imported and not imported & {"dvc", "numpy", "torch"}
 
 
 def test_a_second_command_is_told_who_holds_the_workspace(workspace, shell):

@@ -1,0 +1,1 @@
+"""Training and scoring variants of a tracker, without changing the workspace or its registry."""

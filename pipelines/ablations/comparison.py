@@ -1,0 +1,68 @@
+"""`trackpipe ablate`: variants on the held-out video, each against the first."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pipelines.ablations.trial import Trial, over_seeds
+from pipelines.workspace.params import Params
+from tracking.errors import UserError
+from tracking.files import read_json
+from tracking.scoring.intervals import Estimate, estimate
+
+
+@dataclass(frozen=True)
+class Score:
+    seeds: list[float]
+    value: Estimate
+    difference: Estimate
+    """From the first variant, with the same seeds on the same sequences."""
+
+
+@dataclass(frozen=True)
+class Table:
+    role: str
+    dataset: str
+    sequences: int
+    of_sequences: int | None
+    scores: dict[str, dict[str, Score]]
+    """By variant and score."""
+
+
+class Comparison:
+    def __init__(self, variants: dict[str, Params], seeds: int) -> None:
+        base = next(iter(variants.values()))
+        if not base.split.val and len(base.shares()) == len(base.datasets):
+            raise UserError(
+                "No video is held out to compare on. Raise split.val, or add some with --role val."
+            )
+        distinct: dict[str, Trial] = {}
+        self._trials = {
+            name: [distinct.setdefault(trial.key, trial) for trial in over_seeds(name, params, seeds, {})]
+            for name, params in variants.items()
+        }
+        self.trials = list(distinct.values())
+
+    def tables(self, folders: dict[Trial, Path]) -> list[Table]:
+        """One for each validation dataset, and then one for each test dataset."""
+        first = self.trials[0]
+        metrics = read_json(folders[first] / "metrics" / f"{first.tracker}.json")
+        results = {
+            trial: read_json(folder / "results" / trial.tracker / "by_sequence.json")
+            for trial, folder in folders.items()
+        }
+        tables = []
+        for role in ("val", "test"):
+            for dataset, summary in metrics.get(role, {}).items():
+                scores = self._scores({trial: own[f"{role}/{dataset}"] for trial, own in results.items()})
+                tables.append(Table(role, dataset, summary["sequences"], summary.get("of_sequences"), scores))
+        return tables
+
+    def _scores(self, results: dict[Trial, dict[str, list[float]]]) -> dict[str, dict[str, Score]]:
+        scores: dict[str, dict[str, Score]] = {variant: {} for variant in self._trials}
+        for name in results[self.trials[0]]:
+            grids = [np.array([results[trial][name] for trial in own]) for own in self._trials.values()]
+            for row, grid in zip(scores.values(), grids, strict=True):
+                row[name] = Score(grid.mean(axis=1).tolist(), estimate(grid), estimate(grid - grids[0]))
+        return scores
