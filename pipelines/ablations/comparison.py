@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pipelines.ablations.trial import Trial, over_seeds
+from pipelines.ablations.trial import Roster, Trial
 from pipelines.workspace.params import Params
 from tracking.errors import UserError
 from tracking.files import read_json
@@ -37,12 +37,9 @@ class Comparison:
             raise UserError(
                 "No video is held out to compare on. Raise split.val, or add some with --role val."
             )
-        distinct: dict[str, Trial] = {}
-        self._trials = {
-            name: [distinct.setdefault(trial.key, trial) for trial in over_seeds(name, params, seeds, {})]
-            for name, params in variants.items()
-        }
-        self.trials = list(distinct.values())
+        roster = Roster(seeds)
+        self._by_variant = {name: roster.enrol(name, params) for name, params in variants.items()}
+        self.trials = roster.trials
 
     def tables(self, folders: dict[Trial, Path]) -> list[Table]:
         """One for each validation dataset, and then one for each test dataset."""
@@ -60,9 +57,9 @@ class Comparison:
         return tables
 
     def _scores(self, results: dict[Trial, dict[str, list[float]]]) -> dict[str, dict[str, Score]]:
-        scores: dict[str, dict[str, Score]] = {variant: {} for variant in self._trials}
+        scores: dict[str, dict[str, Score]] = {variant: {} for variant in self._by_variant}
         for name in results[self.trials[0]]:
-            grids = [np.array([results[trial][name] for trial in own]) for own in self._trials.values()]
+            grids = [np.array([results[trial][name] for trial in own]) for own in self._by_variant.values()]
             for row, grid in zip(scores.values(), grids, strict=True):
                 row[name] = Score(grid.mean(axis=1).tolist(), estimate(grid), estimate(grid - grids[0]))
         return scores

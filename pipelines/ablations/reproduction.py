@@ -1,12 +1,11 @@
 """`trackpipe paper`: the rows of a paper's tables, as far as the workspace has their datasets."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from pipelines.ablations.trial import Trial, over_seeds
+from pipelines.ablations.trial import Roster, Trial
 from pipelines.workspace import Workspace, params_file
 from pipelines.workspace.params import Params
 from tracking.datasets.layouts import LAYOUTS
@@ -39,44 +38,38 @@ class Reproduction:
     def __init__(self, home: Workspace, paper: Paper, preset: str, settings: list[str], seeds: int) -> None:
         """`settings` name one tracker."""
         self.params = params_file.read(home, preset, settings)
-        self._paper = paper
+        self._paper, roster = paper, Roster(seeds)
         self._cells: list[tuple[Cell, list[Trial]]] = []
-        distinct: dict[str, Trial] = {}
         for table, rows in paper.tables.items():
             for name, row in rows.items():
                 schedule = row.schedule if preset == "paper" else []
-                params = _only(
-                    row.alone, params_file.read(home, preset, [*schedule, *settings, *row.switches])
-                )
-                for cell in self._cells_of(table, name, row):
-                    trials = []
+                params = params_file.read(home, preset, [*schedule, *settings, *row.switches])
+                for benchmark in row.figures:
+                    cell, trials = self._cell(table, name, row, benchmark), []
                     if cell.dataset and not cell.missing:
-                        trials = [distinct.setdefault(t.key, t) for t in over_seeds(name, params, seeds, {})]
+                        trials = roster.enrol(name, _only(row.alone, params))
                         for trial in trials:
                             trial.tunings[cell.dataset] = paper.tunings[cell.inference]
                     self._cells.append((cell, trials))
-        self.trials = list(distinct.values())
+        self.trials = roster.trials
 
     def cells(self, folders: dict[Trial, Path]) -> list[Cell]:
         """Those whose trials have run are filled in."""
         return [_filled(cell, [folders[t] for t in trials if t in folders]) for cell, trials in self._cells]
 
-    def _cells_of(self, table: str, name: str, row: Row) -> Iterator[Cell]:
-        tests = {key: dataset for key, dataset in self.params.datasets.items() if dataset.role == "test"}
-        for benchmark, figures in row.figures.items():
-            layout, tuning = (
-                self._paper.benchmarks[benchmark].layout,
-                self._paper.benchmarks[benchmark].tuning,
-            )
-            dataset = next((key for key, test in tests.items() if test.layout == layout), None)
-            missing = None
-            if layout not in LAYOUTS or not LAYOUTS[layout].protocol:
-                missing = NO_READER
-            elif not dataset:
-                missing = NO_DATASET
-            elif row.alone and row.alone not in self.params.shares():
-                missing = f"no {row.alone} to train on"
-            yield Cell(table, name, benchmark, figures, tuning, dataset, missing)
+    def _cell(self, table: str, name: str, row: Row, benchmark: str) -> Cell:
+        wanted = self._paper.benchmarks[benchmark]
+        fitting = (
+            key for key, d in self.params.datasets.items() if (d.role, d.layout) == ("test", wanted.layout)
+        )
+        dataset, missing = next(fitting, None), None
+        if wanted.layout not in LAYOUTS or not LAYOUTS[wanted.layout].protocol:
+            missing = NO_READER
+        elif not dataset:
+            missing = NO_DATASET
+        elif row.alone and row.alone not in self.params.shares():
+            missing = f"no {row.alone} to train on"
+        return Cell(table, name, benchmark, row.figures[benchmark], wanted.tuning, dataset, missing)
 
 
 def _only(alone: str | None, params: Params) -> Params:

@@ -27,9 +27,7 @@ def print_comparison(tables: list[Table], seeds: int) -> None:
     if not tables:
         _say("No video is held out, so there are no scores. Add some with --role val.")
     elif seeds == 1:
-        _say(
-            "\n± is a 95% interval over the sequences only. Another seed may fall outside it: raise --seeds."
-        )
+        _say("\n± is a 95% interval over the sequences only: another seed may fall outside it.")
     else:
         _say(f"\n± is a 95% interval over the sequences and {seeds} seeds.")
     if any(table.role == "test" for table in tables):

@@ -7,7 +7,7 @@ from pipelines.workspace.params import Params
 from tracking.published import Tuning
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Trial:
     variant: str
     params: Params
@@ -35,10 +35,21 @@ class Trial:
         return fingerprint.of_value([settings, sorted(learnt_from), self.params.shares()])
 
 
-def over_seeds(variant: str, params: Params, seeds: int, tunings: dict[str, Tuning]) -> list[Trial]:
-    """The first has the workspace's own seed, so that it shares stages with `trackpipe run`."""
-    values = params.model_dump()
-    return [
-        Trial(variant, params_file.changed(values, [f"seed={seed}"], "the seeds"), tunings)
-        for seed in range(params.seed, params.seed + seeds)
-    ]
+class Roster:
+    """Variants with the same settings share their trials."""
+
+    def __init__(self, seeds: int) -> None:
+        self._seeds = seeds
+        self._by_key: dict[str, Trial] = {}
+
+    @property
+    def trials(self) -> list[Trial]:
+        return list(self._by_key.values())
+
+    def enrol(self, variant: str, params: Params) -> list[Trial]:
+        """A trial for each seed. The first has the workspace's own, and so shares stages with its runs."""
+        trials = (
+            Trial(variant, params_file.changed(params.model_dump(), [f"seed={seed}"], "the seeds"))
+            for seed in range(params.seed, params.seed + self._seeds)
+        )
+        return [self._by_key.setdefault(trial.key, trial) for trial in trials]
