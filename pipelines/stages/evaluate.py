@@ -30,6 +30,8 @@ def run(job: Job) -> None:
     for part, benchmark in parts:
         results = list(islice(tracked, len(part.scorable)))
         benchmark.write(folder / part.key, results)
+        paired = zip(benchmark.sequences, results, strict=True)
+        write_json(folder / part.key / "rejected.json", {s.name: result.rejected for s, result in paired})
         still = benchmark.score(benchmark.standing_still()).summary()["auc"]
         metrics.setdefault(part.role, {})[part.dataset] = benchmark.summary(results) | {"still_auc": still}
         speeds[part.key] = frame_rate(results)
@@ -47,8 +49,8 @@ def run(job: Job) -> None:
 
 def track(job: Job, bundle: Path, stored: list[Stored]) -> list[Result]:
     frames = [len(sequence.sequence().boxes) for sequence in stored]
-    return map_items(job, partial(_track, bundle), stored, frames, "Can't evaluate")
+    return map_items(job, partial(_track, bundle), stored, frames, "Can't evaluate", networks=True)
 
 
 def _track(bundle: Path, stored: Stored) -> Result:
-    return one_pass(_loaded(bundle, "cpu"), stored.sequence())
+    return one_pass(_loaded(bundle), stored.sequence())

@@ -1,10 +1,15 @@
 """Writes the report."""
 
+from dataclasses import replace
+from pathlib import Path
+
 from pipelines.job import Job
 from pipelines.stages import benchmarks
 from tracking.files import read_json
 from tracking.report import page
 from tracking.report.page import Section
+from tracking.scoring.benchmark import Benchmark
+from tracking.scoring.runs import Result
 from tracking.training import curves
 
 
@@ -13,7 +18,7 @@ def run(job: Job) -> None:
     speeds = {name: read_json(job.input(f"results/{name}/fps.json")) for name in trackers}
     sections = []
     for part, benchmark in benchmarks.held_out(job):
-        results = {name: benchmark.read(job.input(f"results/{name}/{part.key}")) for name in trackers}
+        results = {name: _results(benchmark, job.input(f"results/{name}/{part.key}")) for name in trackers}
         fps = {name: speeds[name][part.key] for name in trackers}
         sections.append(Section(part.dataset, part.role, benchmark, results, fps))
     losses = {
@@ -22,3 +27,9 @@ def run(job: Job) -> None:
         for network in job.params.networks(name)
     }
     job.output("report/index.html").write_text(page.render(job.params.project, sections, losses), "utf-8")
+
+
+def _results(benchmark: Benchmark, folder: Path) -> list[Result]:
+    rejected = read_json(folder / "rejected.json")
+    paired = zip(benchmark.sequences, benchmark.read(folder), strict=True)
+    return [replace(result, rejected=rejected[sequence.name]) for sequence, result in paired]
