@@ -6,7 +6,7 @@ trackers: [fqtrack, gfetrack]
 # Written by `trackpipe data add`. Training samples each in proportion to its weight.
 datasets: {}
 store:
-  context: 11.0 # Side of the window that is kept around each box, in target sizes.
+  context: 13.0 # Side of the window that is kept around each box, in target sizes.
   target_pixels: 48 # A larger target is scaled down to this size.
   quality: 90 # JPEG quality.
 split:
@@ -16,6 +16,8 @@ fqtrack:
   model:
     backbone: resnet18.tv_in1k # A timm model. A ResNet stays frozen; InceptionV3 is fine-tuned.
     fine_tune: false # Train the backbone too, as the paper does.
+    detail: true # Add a frozen ResNet's layer1 to the features, for sharper boxes.
+    correlate: true # Show the head how well each cell matches each part of the target.
     search_size: 128 # Pixels.
     search_context: 4.0 # The search crop's side, in target sizes.
     head:
@@ -24,33 +26,38 @@ fqtrack:
       depth: 3
     memory_size: 64
     memory_context: 2.0
-    width: 96
+    width: 64
     anchor: true # Read the first frame on its own too.
     ema: true
-    ema_groups: 6 # Groups of channels in the multi-scale attention on memory frames.
+    ema_groups: 4 # Groups of channels in the multi-scale attention on memory frames.
   sampling:
     recipe: small # How crops are placed. paper ignores the settings that its preset sets to no change.
     datasets: # Weights by name, in place of the datasets' own. They apply only if all are in the workspace.
-    max_gap: 100 # Frames between the frames of one sample, at most.
+    max_gap: 200 # Frames between the frames of one sample, at most.
     negatives: 0.1 # Share of samples whose search crop shows another object.
     shift: 0.22 # How far the target may be from the search crop's middle, as a share of its side.
     scale: 1.35 # Largest zoom of the search crop, in or out.
-    stretch: 1.15 # Largest stretch of one axis; the other shrinks as much.
-    rotation: 12.0 # Degrees.
+    stretch: 1.25 # Largest stretch of one axis; the other shrinks as much.
+    rotation: 25.0 # Degrees.
     rotated: 0.5 # Share of search crops.
     colour: 0.3 # Largest change of brightness and contrast.
     saturation: 0.0 # Largest change.
     grey: 0.15 # Share of samples.
     blur: 0.2 # Share of crops.
-    memory_frames: 2
-    memory_noise: 0.2 # Error in the boxes of all memory frames but the first, as a share of their size.
-    memory_faults: 0.2 # Share of samples in which those frames have lost the target.
+    transposed: 0.25 # This and the rest are shares of the samples.
+    shuffled_colours: 0.3
+    parts: 0.3 # The target is a part of the labelled object.
+    distractors: 0.3 # Another target is pasted beside it, or partly over it.
+    memory_frames: 3
+    memory_noise: 0.1 # Error in the boxes of all memory frames but the first, as a share of their size.
+    memory_faults: 0.0 # Share of samples in which those frames have lost the target.
+    memory_drift: true # Change those frames as the search crop is changed, so that they know more than the first frame.
   training:
-    steps: 4000
+    steps: 7000
     batch: 8 # Samples in a step.
     micro_batch: # Samples at a time, if a batch doesn't fit in memory. Their gradients add up.
     optimiser: adamw
-    rate: 0.002 # The peak learning rate. It rises from first_rate in the warm-up, and falls to last_rate on a cosine.
+    rate: 0.004 # The peak learning rate. It rises from first_rate in the warm-up, and falls to last_rate on a cosine.
     first_rate: 0.0
     last_rate: 0.0
     warmup: 0.05 # This and the next three are shares of the steps.
@@ -58,18 +65,18 @@ fqtrack:
     drop_every: 0.0 # If not 0, the rate falls to a tenth this often, in place of the cosine.
     unfreeze_at: 0.0 # When a fine-tuned InceptionV3's blocks start to train.
     slow_rate: 0.1 # A fine-tuned backbone's share of the rate.
-    weight_decay: 0.05
+    weight_decay: 0.2
     decay_biases: false
     max_gradient: 10.0 # Clips the gradient's norm.
     mixed_precision: true # Train in bfloat16 where the hardware has it.
   inference:
-    window: 0.3 # Weight of the Hann window, which favours small moves.
+    window: 0.2 # Weight of the Hann window, which favours small moves.
     penalty_k: 0.08 # Penalty on changes of size and shape.
-    size_rate: 0.4 # How fast the size follows the prediction; null is at once.
+    size_rate: 0.6 # How fast the size follows the prediction; null is at once.
     lost_below: 0.1 # A frame with a lower score is flagged as lost, and its box stays where it was.
     memory_frames: 7 # The first frame, the previous one, and the rest from the pool of accepted frames.
     pool_limit: 256 # A fuller pool is thinned evenly.
-    prev_frame: always # Use the previous frame always, the newest accepted one in its place, or only one that scored well.
+    prev_frame: accepted # Use the previous frame always, the newest accepted one in its place, or only one that scored well.
     quality_gate: true # Without it every frame is accepted, and MetricNet and the evaluator are not trained.
   metricnet:
     model:
@@ -100,11 +107,13 @@ fqtrack:
     frames: 5000 # Budget of tracked frames on the training videos; validation gets a third as many.
     length: 150 # Frames in one rollout, at most.
     throw_every: 50 # Trackers rarely fail on their training videos, so this often the box is thrown off the target.
+    rounds: 1 # Each round after the first rolls out again, with a gate that was trained on the round before.
   evaluator:
     recipe: small # paper samples every fourth history, in good and bad pairs, and keeps the most accurate weights.
     model:
       width: 64
     bad_overlap: 0.2 # A frame is bad up to this IoU with the truth, and good above 0.5.
+    cue_noise: 1.0 # If not 0, training moves the boxes and offsets the appearance cues, by this many deviations.
     training:
       steps: 150
       batch: 32 # Samples in a step.
@@ -126,6 +135,8 @@ gfetrack:
   model:
     backbone: resnet18.tv_in1k # A timm model.
     fine_tune: false # Train the backbone too, as the paper does.
+    detail: true # Add a frozen ResNet's layer1 to the features, for sharper boxes.
+    correlate: true # Show the head how well each cell matches each part of the target.
     search_size: 128 # Pixels.
     search_context: 4.0 # The search crop's side, in target sizes.
     head:
@@ -154,19 +165,23 @@ gfetrack:
     negatives: 0.1 # Share of samples whose search crop shows another object.
     shift: 0.22 # How far the target may be from the search crop's middle, as a share of its side.
     scale: 1.35 # Largest zoom of the search crop, in or out.
-    stretch: 1.15 # Largest stretch of one axis; the other shrinks as much.
-    rotation: 12.0 # Degrees.
+    stretch: 1.2 # Largest stretch of one axis; the other shrinks as much.
+    rotation: 20.0 # Degrees.
     rotated: 0.5 # Share of search crops.
     colour: 0.3 # Largest change of brightness and contrast.
     saturation: 0.0 # Largest change.
     grey: 0.15 # Share of samples.
     blur: 0.2 # Share of crops.
+    transposed: 0.25 # This and the rest are shares of the samples.
+    shuffled_colours: 0.3
+    parts: 0.3 # The target is a part of the labelled object.
+    distractors: 0.3 # Another target is pasted beside it, or partly over it.
   training:
-    steps: 4500
+    steps: 8000
     batch: 8 # Samples in a step.
     micro_batch: # Samples at a time, if a batch doesn't fit in memory. Their gradients add up.
     optimiser: adamw
-    rate: 0.002 # The peak learning rate. It rises from first_rate in the warm-up, and falls to last_rate on a cosine.
+    rate: 0.004 # The peak learning rate. It rises from first_rate in the warm-up, and falls to last_rate on a cosine.
     first_rate: 0.0
     last_rate: 0.0
     warmup: 0.05 # This and the next three are shares of the steps.
@@ -174,12 +189,12 @@ gfetrack:
     drop_every: 0.0 # If not 0, the rate falls to a tenth this often, in place of the cosine.
     unfreeze_at: 0.0 # When a fine-tuned InceptionV3's blocks start to train.
     slow_rate: 0.1 # A fine-tuned backbone's share of the rate.
-    weight_decay: 0.05
+    weight_decay: 0.2
     decay_biases: false
     max_gradient: 10.0 # Clips the gradient's norm.
     mixed_precision: true # Train in bfloat16 where the hardware has it.
   inference:
     window: 0.3 # Weight of the Hann window, which favours small moves.
     penalty_k: 0.08 # Penalty on changes of size and shape.
-    size_rate: 0.4 # How fast the size follows the prediction; null is at once.
+    size_rate: 0.6 # How fast the size follows the prediction; null is at once.
     lost_below: 0.1 # A frame with a lower score is flagged as lost, and its box stays where it was.

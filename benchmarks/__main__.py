@@ -12,7 +12,7 @@ import torch
 from benchmarks.timing import Row, milliseconds
 from pipelines import terminal
 from pipelines.services import environment
-from tracking import trackers
+from tracking import presets, trackers
 from tracking.crops import mean_colour
 from tracking.datasets import boxfile, generated, layouts
 from tracking.datasets.sequence import Sequence
@@ -66,7 +66,7 @@ def training(name: str, stored: Stored) -> Row:
         steps = Training(task, Mixture([Source(1, [stored])]), None, schedule, 0, "cpu").run()
         return lambda: list(islice(steps, 5))
 
-    settings = trackers.module(name, "config").Settings()
+    settings = presets.settings("small", name)
     task = partial(trackers.module(name, "training").task, settings)
     ours, plain = milliseconds(five_steps(True), five_steps(False), 5)
     return f"{name} training, ms a step", ours, "float32", plain

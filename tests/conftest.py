@@ -61,7 +61,7 @@ def untrained(tmp_path_factory):
     bundles = {}
     for name in trackers.TRACKERS:
         torch.manual_seed(0)
-        settings, folder = trackers.module(name, "config").Settings(), tmp_path_factory.mktemp(name)
+        settings, folder = presets.settings("small", name), tmp_path_factory.mktemp(name)
         bundle.write(folder, name, settings, [])
         for key, network in trackers.module(name, "network").networks(settings).items():
             weights = {part: tensor.contiguous() for part, tensor in network.state_dict().items()}

@@ -83,6 +83,11 @@ class Tracker(ABC):
         size = size + rate * (sizes[best] - size)
         return boxes.around(boxes.centre(candidates[best]), size), float(response[best])
 
+    def _encode(self, frame: Array, view: View) -> Array:
+        """The network's tokens for the target at `self.box`, to search with later."""
+        box = view.to_crop(self.box).astype(np.float32)
+        return self._run("tracker.encode", view.cut(frame, self._fill)[None], box[None])
+
     @abstractmethod
     def _start(self, frame: Array) -> None:
         """Learns the target at `self.box`, and forgets any earlier one."""

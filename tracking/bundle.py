@@ -9,7 +9,7 @@ from tracking.config import TrackerConfig
 from tracking.errors import UserError
 from tracking.files import read_json, require_format, write_json
 
-FORMAT = 1
+FORMAT = 2
 CONFIG = "config.json"
 
 
@@ -31,6 +31,7 @@ def read(folder: Path) -> tuple[str, TrackerConfig]:
         raise UserError(
             f"{folder} is not a bundle. A workspace keeps them in bundles/, one for each tracker."
         )
-    require_format(config.get("format"), FORMAT, path)
+    if config.get("format") != 1:  # It only lacks keys, whose defaults fit it.
+        require_format(config.get("format"), FORMAT, path)
     settings = trackers.module(config["tracker"], "config").Settings
     return config["tracker"], settings.parse(config.get("settings"), str(path))

@@ -1,4 +1,8 @@
-"""Typed settings that every tracker shares. A field's docstring is its comment in params.yaml."""
+"""Typed settings that every tracker shares. A field's docstring is its comment in params.yaml.
+
+Stored workspaces and bundles take the default of a key that they lack. So a default never changes, a new
+key's default changes nothing, and improvements go into the presets.
+"""
 
 import math
 from difflib import get_close_matches
@@ -139,6 +143,13 @@ class Sampling(Config):
     """Share of samples."""
     blur: Fraction = 0.2
     """Share of crops."""
+    transposed: Fraction = 0.0
+    """This and the rest are shares of the samples."""
+    shuffled_colours: Fraction = 0.0
+    parts: Fraction = 0.0
+    """The target is a part of the labelled object."""
+    distractors: Fraction = 0.0
+    """Another target is pasted beside it, or partly over it."""
 
     def extremes(self) -> tuple[float, float]:
         """The widest window that a crop can need, in its usual sides, and its largest zoom in."""
@@ -160,6 +171,10 @@ class Model(Config):
     """A timm model."""
     fine_tune: bool = False
     """Train the backbone too, as the paper does."""
+    detail: bool = False
+    """Add a frozen ResNet's layer1 to the features, for sharper boxes."""
+    correlate: bool = False
+    """Show the head how well each cell matches each part of the target."""
     search_size: CropSize = 128
     """Pixels."""
     search_context: Factor = 4.0
@@ -179,6 +194,10 @@ class Model(Config):
     def _crops_fit_the_backbone(self) -> Self:
         if self.backbone.startswith("resnet") and any(size % (2 * STRIDE) for size, _ in self.crops()):
             raise ValueError(f"a ResNet's crop sizes must be multiples of {2 * STRIDE}")
+        if self.fine_tune and (self.detail or self.correlate):
+            raise ValueError(
+                "detail and correlate are for a frozen backbone; with fine_tune, set them to false"
+            )
         return self
 
 

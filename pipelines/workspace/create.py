@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pipelines.workspace import Workspace, params_file, pins
 from pipelines.workspace.params import AllParams
+from tracking import presets
 from tracking.errors import UserError, refuse
 
 DVC_CONFIG = """\
@@ -63,7 +64,7 @@ def create(folder: Path) -> Workspace:
     for name, patterns in IGNORED.items():
         with (root / name).open("a") as file:
             file.write("\n" * bool(file.tell()) + "\n".join(patterns) + "\n")
-    params = AllParams(project=_project_name(root.name))
+    params = AllParams(project=_project_name(root.name), **presets.blocks("small"))
     with workspace.locked():
         params_file.write(workspace, params)
         pins.refresh(workspace, params)

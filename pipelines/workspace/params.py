@@ -1,4 +1,4 @@
-"""The typed form of params.yaml. Its defaults are the `small` preset."""
+"""The typed form of params.yaml."""
 
 from typing import Annotated, Any, Literal, Self
 

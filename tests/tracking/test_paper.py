@@ -75,7 +75,7 @@ def test_gfetracks_parameters_and_shapes(paper):
     network = networks[0]
     dilated = [name for name, part in network.named_modules() if getattr(part, "dilation", 1) == (2, 2)]
     assert dilated == ["backbone.layers.6.0.conv2"]
-    template = network.encode(crops(128))
+    template = network.encode(crops(128), torch.tensor([[32.0, 32, 64, 64]]))
     assert (template.shape, network.locate(template, crops(256))[1].shape) == ((1, 256, 256), (1, 32, 32, 4))
 
 

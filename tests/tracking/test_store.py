@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tracking import boxes, trackers
+from tracking import boxes, presets, trackers
 from tracking.crops import View, mean_colour
 from tracking.datasets import layouts
 from tracking.datasets.sequence import Sequence
@@ -34,13 +34,13 @@ def test_crops_from_a_window_match_crops_from_the_source(name, box, tmp_path):
     noise = np.random.default_rng(0).integers(0, 256, (20, 28, 3), np.uint8)
     cv2.imwrite(str(tmp_path / "1.png"), cv2.resize(noise, (1400, 1000), interpolation=cv2.INTER_CUBIC))
     sequence = Sequence("s", "s", Footage.at(tmp_path), np.array([box], float))
-    pack([sequence], Windows(), tmp_path / "shard")
+    pack([sequence], Windows(**presets.blocks("small")["store"]), tmp_path / "shard")
     [frame], window = sequence.frames(), Stored(tmp_path / "shard", 0).window(0)
-    settings = trackers.module(name, "config").Settings()
+    settings = presets.settings("small", name)
     plain = trackers.module(name, "tracker").search_view(settings.model, window.box)
     for seed in range(60):
         augmenter = Augmenter.draw(settings.sampling, np.random.default_rng(seed))
-        view = augmenter.displace(augmenter.deform(augmenter.mirror(plain)))
+        view = augmenter.displace(augmenter.look().deform(augmenter.reflect(plain)))
         error = np.abs(window.cut(view).astype(int) - view.cut(frame, mean_colour(frame)))
         assert error.mean() < 3
         assert (error > 40).mean() < 0.004

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from tracking import trackers
+from tracking import presets, trackers
 from tracking.config import Schedule
 from tracking.errors import UserError
 from tracking.fqtrack import metricnet
@@ -14,7 +14,7 @@ from tracking.sampling.mixture import Mixture
 from tracking.training.loop import Training
 
 TASKS = {
-    name: partial(trackers.module(name, "training").task, trackers.module(name, "config").Settings())
+    name: partial(trackers.module(name, "training").task, presets.settings("small", name))
     for name in trackers.TRACKERS
 } | {"metricnet": partial(metricnet.task, MetricModel(), Mixture([]))}
 

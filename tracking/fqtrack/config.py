@@ -67,6 +67,8 @@ class FQSampling(Sampling):
     """Error in the boxes of all memory frames but the first, as a share of their size."""
     memory_faults: Fraction = 0.2
     """Share of samples in which those frames have lost the target."""
+    memory_drift: bool = False
+    """Change those frames as the search crop is changed, so that they know more than the first frame."""
 
     def extremes(self) -> tuple[float, float]:
         # The paper slides a crop back inside the image, which can move it by half its side.
@@ -122,6 +124,8 @@ class Evaluator(Config):
     model: EvaluatorModel = EvaluatorModel()
     bad_overlap: Annotated[Fraction, Field(le=0.5)] = 0.2
     """A frame is bad up to this IoU with the truth, and good above 0.5."""
+    cue_noise: NonNegativeFloat = 0.0
+    """If not 0, training moves the boxes and offsets the appearance cues, by this many deviations."""
     training: Schedule = Schedule(steps=150, batch=32, rate=2e-3, mixed_precision=False)
 
 

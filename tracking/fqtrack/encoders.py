@@ -1,23 +1,16 @@
 """From crops to FQTrack's features: one way for memory frames, with their boxes, and one for the query."""
 
 from collections import OrderedDict
+from copy import deepcopy
 
-import torch
 from torch import Tensor, nn
 
 from tracking.config import STRIDE
 from tracking.fqtrack.config import FQModel
 from tracking.nn.backbone import FrozenResNet, timm_model
+from tracking.nn.matching import label_map
 
 _TRIM = 4
-
-
-def label_map(box: Tensor, cells: int, stride: int) -> Tensor:
-    """How much of each cell a box covers, N×1×cells×cells."""
-    edges = torch.arange(cells, device=box.device) * stride
-    near, size = box[..., None].chunk(2, dim=1)
-    covered = (torch.minimum(near + size, edges + stride) - torch.maximum(near, edges)).clamp(min=0) / stride
-    return covered[:, None, 1, :, None] * covered[:, None, 0, None, :]
 
 
 def _neck(channels: int, width: int, *then: nn.Module) -> nn.Sequential:
@@ -25,17 +18,17 @@ def _neck(channels: int, width: int, *then: nn.Module) -> nn.Sequential:
 
 
 class FrozenEncoders(nn.Module):
-    """One frozen ResNet under two linear necks. The label map joins after the neck."""
+    """One frozen ResNet under linear necks. The label map joins after the neck."""
 
     ema_gain = 2
     """EMA's gates start at a half, which would flatten the read's softmax."""
 
     def __init__(self, settings: FQModel, download: bool) -> None:
         super().__init__()
-        self.backbone = FrozenResNet(settings.backbone, download)
-        self.memory_neck, self.query_neck = (_neck(self.backbone.channels, settings.width) for _ in range(2))
-        # Equal necks match like with like from the first step, which a short training needs.
-        self.query_neck.load_state_dict(self.memory_neck.state_dict())
+        self.backbone = FrozenResNet(settings.backbone, download, settings.detail)
+        self.memory_neck = _neck(self.backbone.channels, settings.width)
+        # Equal necks match like with like from the first step, and correlation needs them to stay equal.
+        self.query_neck = None if settings.correlate else deepcopy(self.memory_neck)
         self.label = nn.Conv2d(1, settings.width, 5, padding=2, bias=False)
         self.slow: list[nn.Parameter] = []
         self.late: list[nn.Parameter] = []
@@ -45,7 +38,7 @@ class FrozenEncoders(nn.Module):
         return features + self.label(label_map(box, features.shape[-1], STRIDE))
 
     def query(self, crops: Tensor) -> Tensor:
-        return self.query_neck(self.backbone(crops))
+        return (self.query_neck or self.memory_neck)(self.backbone(crops))
 
 
 class InceptionTrunk(nn.Module):

@@ -4,11 +4,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
+from tracking.config import STRIDE
 from tracking.fqtrack.config import FQModel, Settings
 from tracking.fqtrack.encoders import FrozenEncoders, InceptionEncoders
 from tracking.fqtrack.evaluator import QualityEvaluator
 from tracking.fqtrack.metricnet import MetricNetwork
 from tracking.nn import heads
+from tracking.nn.matching import Labeller, correlation
 
 
 class EMA(nn.Module):
@@ -30,23 +32,26 @@ class EMA(nn.Module):
 
 
 def read_memory(memory: Tensor, query: Tensor) -> Tensor:
-    """What each query token finds in the memory, whose tokens are both keys and values."""
-    keys = memory[:, None]
-    return scaled_dot_product_attention(query[:, None], keys, keys)[:, 0]
+    """What each query token finds in the memory, whose tokens are values and, as far as it is wide, keys."""
+    values = memory[:, None]
+    return scaled_dot_product_attention(query[:, None], values[..., : query.shape[-1]], values)[:, 0]
 
 
 class FQNetwork(nn.Module):
     def __init__(self, settings: FQModel, download: bool = False) -> None:
         super().__init__()
-        self.anchor = settings.anchor
+        self.anchor, self.width = settings.anchor, settings.width
         self.encoders = (InceptionEncoders if settings.fine_tune else FrozenEncoders)(settings, download)
         self.ema = EMA(settings.width, settings.ema_groups) if settings.ema else None
-        self.head = heads.create((2 + settings.anchor) * settings.width, settings)
+        self.labeller = Labeller(settings.memory_size // STRIDE) if settings.correlate else None
+        read = settings.width + (self.labeller.width + self.labeller.cells**2 if self.labeller else 0)
+        self.head = heads.create((1 + settings.anchor) * read + settings.width, settings)
 
     def encode(self, crops: Tensor, box: Tensor) -> Tensor:
-        """Memory tokens of frames, given where the target is in each crop."""
+        """Memory tokens, given where the target is in each crop. The labeller's channels come last."""
         features = self.encoders.memory(crops, box)
-        return (self.encoders.ema_gain * self.ema(features) if self.ema else features).flatten(2).mT
+        tokens = (self.encoders.ema_gain * self.ema(features) if self.ema else features).flatten(2).mT
+        return torch.cat([tokens, *self.labeller(box)], dim=-1) if self.labeller else tokens
 
     def forward(self, memory: Tensor, crops: Tensor) -> Tensor:
         """The memory is N×frames×tokens×width, and starts with the first frame.
@@ -56,9 +61,15 @@ class FQNetwork(nn.Module):
         """
         features = self.encoders.query(crops)
         query = features.flatten(2).mT
-        sources = [memory[:, 0]] * self.anchor + [memory.flatten(1, 2)]
-        joined = torch.cat([*(read_memory(tokens, query) for tokens in sources), query], dim=-1)
-        return self.head(joined.mT.unflatten(2, features.shape[2:]))
+        reads = (self._read(frames, query) for frames in [memory[:, :1]] * self.anchor + [memory])
+        return self.head(torch.cat([*reads, query], dim=-1).mT.unflatten(2, features.shape[2:]))
+
+    def _read(self, frames: Tensor, query: Tensor) -> Tensor:
+        if not self.labeller:
+            return read_memory(frames.flatten(1, 2), query)
+        mean = frames.mean(dim=1)  # Every crop is centred on the target, so their cells line up.
+        matches = correlation(query, mean[..., : self.width], cover=mean[..., -1:])
+        return torch.cat([read_memory(frames.flatten(1, 2)[..., :-1].contiguous(), query), matches], dim=-1)
 
     def locate(self, memory: Tensor, crops: Tensor) -> tuple[Tensor, Tensor]:
         return self.head.decode(self(memory, crops))

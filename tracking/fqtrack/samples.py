@@ -28,8 +28,10 @@ def small(settings: Settings, rng: np.random.Generator, mixture: Mixture) -> dic
         believed = boxes.jitter(window.box, rng, shift=noise, scale=noise)
         if index and faulty:
             believed = distractor_box(believed, rng)
-        view = pair.augmenter.mirror(memory_view(model, believed))
-        crops.append(pair.augmenter.recolour(window.cut(view)))
+        view, look = pair.augmenter.reflect(memory_view(model, believed)), pair.augmenter.look()
+        if index and sampling.memory_drift:
+            view, look = pair.look.deform(view), pair.look
+        crops.append(look.recolour(window.cut(view)))
         labels.append(view.to_crop(believed))
     return {"memory": np.stack(crops), "labels": np.array(labels, dtype=np.float32), **pair.search}
 

@@ -32,7 +32,7 @@ class FQTrack(Tracker):
         self._new_gate = new_gate
 
     def _start(self, frame: Array) -> None:
-        self.memory = Memory(self._encode(frame), self.settings.inference)
+        self.memory = Memory(self._entry(frame), self.settings.inference)
         if self._new_gate:
             self.accepted, self._gate = True, self._new_gate()
             self._appearance = Appearance(
@@ -54,16 +54,14 @@ class FQTrack(Tracker):
         accepted = self.accepted is not False
         if accepted or inference.prev_frame != "accepted":
             scored_well = self._windowed_score > GOOD_SCORE
-            self.memory.add(self._encode(frame), accepted, inference.prev_frame != "score" or scored_well)
+            self.memory.add(self._entry(frame), accepted, inference.prev_frame != "score" or scored_well)
 
     def _cues(self, frame: Array, response: Array) -> Array:
         place = self.box / np.tile(frame.shape[1::-1], 2)
         return np.array([*place, response.max(), *self._appearance.cues(frame, self.box)], dtype=np.float32)
 
-    def _encode(self, frame: Array) -> Array:
-        view = memory_view(self.settings.model, self.box)
-        box = view.to_crop(self.box).astype(np.float32)
-        return self._run("tracker.encode", view.cut(frame, self._fill)[None], box[None])
+    def _entry(self, frame: Array) -> Array:
+        return self._encode(frame, memory_view(self.settings.model, self.box))
 
 
 def create(settings: Settings, run: Run) -> Tracker:

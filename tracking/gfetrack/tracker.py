@@ -19,8 +19,7 @@ class GFETrack(Tracker):
     settings: Settings
 
     def _start(self, frame: Array) -> None:
-        crop = template_view(self.settings.model, self.box).cut(frame, self._fill)
-        self._template = self._run("tracker.encode", crop[None])
+        self._template = self._encode(frame, template_view(self.settings.model, self.box))
 
     def _search_view(self) -> View:
         return search_view(self.settings.model, self.box)

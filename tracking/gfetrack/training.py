@@ -16,7 +16,7 @@ def task(settings: Settings, download: bool = True) -> Task[Mixture]:
     network = GFENetwork(settings.model, download)
 
     def forward(batch: Batch) -> Tensor:
-        return network(network.encode(batch["template"]), batch["search"])
+        return network(network.encode(batch["template"], batch["label"]), batch["search"])
 
     sample = partial(samples.paper if settings.sampling.recipe == "paper" else samples.small, settings)
     return pair_task(network, network.head, sample, forward, list(network.backbone.parameters()))

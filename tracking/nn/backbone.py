@@ -1,5 +1,6 @@
 """ImageNet ResNets as feature extractors. Each takes N×H×W×3 uint8."""
 
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -35,20 +36,25 @@ class _Normalising(nn.Module):
 
 
 class FrozenResNet(_Normalising):
-    """Joins layer2, for detail, with layer3 scaled up, for meaning: features at stride 8."""
+    """Joins layer2, layer3 scaled up and, for `detail`, layer1 in blocks of 2×2: features at stride 8."""
 
-    def __init__(self, name: str, download: bool) -> None:
+    def __init__(self, name: str, download: bool, detail: bool = False) -> None:
         super().__init__(resnet := timm_model(name, download).eval())
+        self.detail = detail
         _fold_batch_norm(resnet)
         self.early = nn.Sequential(resnet.conv1, resnet.act1, resnet.maxpool, resnet.layer1, resnet.layer2)
         self.late = resnet.layer3
         self.channels = sum(stage["num_chs"] for stage in resnet.feature_info[2:4])
+        self.channels += detail * 4 * resnet.feature_info[1]["num_chs"]
         self.requires_grad_(False).to(memory_format=torch.channels_last)
 
     def forward(self, crops: Tensor) -> Tensor:
-        early = self.early(self._normalised(crops))
+        *to_layer1, layer2 = self.early
+        fine = reduce(lambda x, layer: layer(x), to_layer1, self._normalised(crops))
+        early = layer2(fine)
         late = functional.interpolate(self.late(early), size=early.shape[2:], mode="bilinear")
-        return torch.cat([early, late.to(early.dtype)], dim=1)
+        detail = [functional.pixel_unshuffle(fine, 2)] if self.detail else []
+        return torch.cat([early, late.to(early.dtype), *detail], dim=1)
 
 
 class TunedResNet(_Normalising):

@@ -1,4 +1,4 @@
-"""Named sizes of the trackers and their store, each a file of changes to the defaults."""
+"""Named sizes of the trackers and their store, each a file of changes to the defaults or to its `base`."""
 
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,11 @@ def blocks(name: str) -> dict[str, Any]:
     """The whole blocks of params.yaml that a preset sets. It leaves the datasets, the seed and the like."""
     if name not in PRESETS:
         raise UserError(f"There is no preset called {name!r}. Choose from {', '.join(PRESETS)}.")
+    changes = YAML(typ="safe").load(PRESETS[name])
+    if base := changes.pop("base", None):
+        return merged(blocks(base), changes)
     defaults = {key: trackers.module(key, "config").Settings().model_dump() for key in trackers.TRACKERS}
-    return merged({"store": Windows().model_dump(), **defaults}, YAML(typ="safe").load(PRESETS[name]))
+    return merged({"store": Windows().model_dump(), **defaults}, changes)
 
 
 def settings(name: str, tracker: str, **changes: Any) -> Any:

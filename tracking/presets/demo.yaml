@@ -1,4 +1,5 @@
-# The `demo` preset, as changes to the defaults.
+# The `demo` preset.
+base: small
 fqtrack:
   training: {steps: 300}
   metricnet: {training: {steps: 50}}

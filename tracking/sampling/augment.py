@@ -12,31 +12,51 @@ from tracking.crops import View
 
 
 @dataclass(frozen=True)
+class Look:
+    """How a target has changed since another frame."""
+
+    deformation: Array
+    saturation: float
+    blur: Array | None
+    levels: Array
+    channels: Array | None
+
+    def deform(self, view: View) -> View:
+        return _about_middle(view, self.deformation)
+
+    def recolour(self, crop: Array) -> Array:
+        if self.saturation != 1:
+            grey = cv2.cvtColor(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+            crop = cv2.addWeighted(crop, self.saturation, grey, 1 - self.saturation, 0)
+        if self.blur is not None:
+            crop = cv2.GaussianBlur(crop, (0, 0), sigmaX=self.blur[0], sigmaY=self.blur[1])
+        crop = cv2.LUT(crop, self.levels)
+        return crop if self.channels is None else cv2.transform(crop, self.channels)
+
+
+@dataclass(frozen=True)
 class Augmenter:
-    """The changes to one sample. Its crops are all mirrored or not, and all grey or not."""
+    """The changes to one sample. Its crops share a reflection, an order of channels, and being grey."""
 
     settings: Sampling
     rng: np.random.Generator
-    mirrored: bool
+    reflection: Array
+    channels: Array | None
     grey: bool
 
     @classmethod
     def draw(cls, settings: Sampling, rng: np.random.Generator) -> Self:
-        return cls(settings, rng, mirrored=rng.random() < 0.5, grey=rng.random() < settings.grey)
-
-    def mirror(self, view: View) -> View:
-        return _about_middle(view, np.diag([-1.0, 1.0])) if self.mirrored else view
-
-    def deform(self, view: View) -> View:
-        """Stretches and, now and then, turns the target, as if it had moved since the first frame."""
-        stretch = self.settings.stretch ** self.rng.uniform(-1, 1)
-        turn = (
-            np.radians(self.settings.rotation)
-            * self.rng.uniform(-1, 1)
-            * (self.rng.random() < self.settings.rotated)
+        reflection = np.diag([rng.choice([-1.0, 1.0]), 1])
+        return cls(
+            settings,
+            rng,
+            reflection[::-1] if rng.random() < settings.transposed else reflection,
+            rng.permutation(np.eye(3)) if rng.random() < settings.shuffled_colours else None,
+            grey=rng.random() < settings.grey,
         )
-        rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
-        return _about_middle(view, rotation @ np.diag([stretch, 1 / stretch]))
+
+    def reflect(self, view: View) -> View:
+        return _about_middle(view, self.reflection)
 
     def displace(self, view: View) -> View:
         """Zooms and shifts, so that the target's place and size have to be found."""
@@ -44,17 +64,20 @@ class Augmenter:
         shift = self.settings.shift * view.size * self.rng.uniform(-1, 1, 2)
         return View(view.linear, view.offset + shift, view.size)
 
-    def recolour(self, crop: Array) -> Array:
-        if self.grey or self.settings.saturation:
-            grey = cv2.cvtColor(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-            saturation = 0 if self.grey else 1 + self.settings.saturation * self.rng.uniform(-1, 1)
-            crop = cv2.addWeighted(crop, saturation, grey, 1 - saturation, 0)
-        if self.rng.random() < self.settings.blur:
-            across, down = self.rng.uniform(0.3, 1.8, 2)
-            crop = cv2.GaussianBlur(crop, (0, 0), sigmaX=across, sigmaY=down)
-        brightness, contrast = 1 + self.settings.colour * self.rng.uniform(-1, 1, 2)
-        levels = brightness * (128 + contrast * (np.arange(256) - 128))
-        return cv2.LUT(crop, levels.clip(0, 255).astype(np.uint8))
+    def look(self) -> Look:
+        """A new one at each call."""
+        settings, rng = self.settings, self.rng
+        stretch = settings.stretch ** rng.uniform(-1, 1)
+        turn = np.radians(settings.rotation) * rng.uniform(-1, 1) * (rng.random() < settings.rotated)
+        rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+        brightness, contrast = 1 + settings.colour * rng.uniform(-1, 1, 2)
+        return Look(
+            deformation=rotation @ np.diag([stretch, 1 / stretch]),
+            saturation=0 if self.grey else 1 + settings.saturation * rng.uniform(-1, 1),
+            blur=rng.uniform(0.3, 1.8, 2) if rng.random() < settings.blur else None,
+            levels=(brightness * (128 + contrast * (np.arange(256) - 128))).clip(0, 255).astype(np.uint8),
+            channels=self.channels,
+        )
 
 
 def _about_middle(view: View, change: Array) -> View:

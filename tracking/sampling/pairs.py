@@ -8,7 +8,8 @@ import numpy as np
 from tracking.boxes import Array
 from tracking.config import Sampling
 from tracking.crops import View
-from tracking.sampling.augment import Augmenter
+from tracking.sampling import invented
+from tracking.sampling.augment import Augmenter, Look
 from tracking.sampling.mixture import Mixture, nearby_windows
 from tracking.store.shard import Window
 
@@ -17,6 +18,8 @@ from tracking.store.shard import Window
 class Pair:
     references: list[Window]
     augmenter: Augmenter
+    look: Look
+    """The search crop's."""
     search: dict[str, Array]
 
 
@@ -46,7 +49,13 @@ def draw_pair(
 ) -> Pair:
     """The small recipe's search crop, and the windows for its references."""
     query, references, positive = draw_windows(rng, mixture, settings.negatives, gaps)
+    if rng.random() < settings.parts:
+        query, *references = invented.part_of([query, *references], rng)
     augmenter = Augmenter.draw(settings, rng)
-    view = augmenter.displace(augmenter.deform(augmenter.mirror(search_view(query.box))))
-    crop = augmenter.recolour(query.cut(view))
-    return Pair(references, augmenter, searched(crop, view.to_crop(query.box), positive))
+    look = augmenter.look()
+    view = augmenter.displace(look.deform(augmenter.reflect(search_view(query.box))))
+    crop, box = query.cut(view), view.to_crop(query.box)
+    if rng.random() < settings.distractors:
+        [other] = nearby_windows(rng, mixture.pick(rng).pick(rng))
+        crop = invented.pasted(crop, box, other, rng)
+    return Pair(references, augmenter, look, searched(look.recolour(crop), box, positive))

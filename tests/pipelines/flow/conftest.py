@@ -23,6 +23,10 @@ TINY = [
     "gfetrack.training.steps=6",
 ]
 LOOPBACK_ONLY = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+# strace can fail when a stopped process is killed, as a command's children are at its end. So the exit
+# code (-D) and the errors are the command's alone.
+STRACE = ["sh", "-c", 'exec strace -D -f --seccomp-bpf -qq -s0 "$@" 3>&2 2>/dev/null', "-"]
+OWN_ERRORS = ["sh", "-c", 'exec "$@" 2>&3 3>&-', "-"]
 SOCKET_CALLS = "trace=bind,connect,sendto,sendmsg,sendmmsg"
 
 
@@ -32,7 +36,7 @@ def watched():
     pretrained.weights(Model().backbone)
 
     def prefix(log):
-        return [*LOOPBACK_ONLY, "strace", "-f", "--seccomp-bpf", "-qq", "-s0", "-e", SOCKET_CALLS, "-o", log]
+        return [*LOOPBACK_ONLY, *STRACE, "-e", SOCKET_CALLS, "-o", log, *OWN_ERRORS]
 
     works = shutil.which("unshare") and not subprocess.run([*prefix("/dev/null"), "true"]).returncode
     return prefix if works else lambda _log: []

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 
-import psutil
 import pytest
 
 pytestmark = pytest.mark.flow
@@ -44,11 +43,10 @@ def test_a_run_binds_and_contacts_only_loopback(trained):
 def test_the_pages_are_served_on_loopback_only(copy, watched, survivors, tmp_path):
     process = copy.start("trackpipe", "ui", under=watched(tmp_path / "log"))
     urls = [process.stdout.readline().split()[-1] for _ in range(2)]
-    [command] = psutil.Process(process.pid).children()
     fetch = "import sys, urllib.request as r; print(*(r.urlopen(u).read(15).lower() for u in sys.argv[1:]))"
-    inside = ["nsenter", f"--target={command.pid}", "--net", "--user", "--preserve-credentials"]
+    inside = ["nsenter", f"--target={process.pid}", "--net", "--user", "--preserve-credentials"]
     pages = subprocess.run([*inside, sys.executable, "-c", fetch, *urls], capture_output=True, text=True)
-    command.send_signal(signal.SIGINT)
+    process.send_signal(signal.SIGINT)
     process.communicate(timeout=60)
     assert pages.stdout.count("<!doctype html>") == 2, pages.stderr
     assert process.returncode == 0 and not survivors(copy)

@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics, neighbors
 
+from tracking import presets
 from tracking.config import Schedule
 from tracking.fqtrack import evaluator
 from tracking.fqtrack.appearance import LocalOutlierFactor
-from tracking.fqtrack.config import Evaluator, FQInference, Settings
+from tracking.fqtrack.config import Evaluator, FQInference
 from tracking.fqtrack.gate import CUES, HISTORY, LearnedGate
 from tracking.fqtrack.memory import Memory, spread
 from tracking.fqtrack.network import networks
@@ -66,7 +67,7 @@ def test_auroc_equals_scikit_learns():
 
 
 def test_a_gate_that_accepts_all_equals_none_and_one_that_rejects_keeps_the_pool_empty(untrained, stored):
-    settings, sequence = Settings(), stored[0].sequence()
+    settings, sequence = presets.settings("small", "fqtrack"), stored[0].sequence()
     run, (first, *rest) = TorchRun(networks(settings), untrained["fqtrack"], "cpu"), sequence.frames()
 
     def track(new_gate):

@@ -1,7 +1,7 @@
 import torch
 
-from tracking.fqtrack.encoders import label_map
 from tracking.fqtrack.network import EMA, read_memory
+from tracking.nn.matching import label_map
 
 
 def test_ema_follows_its_equations_group_by_group():

@@ -1,11 +1,16 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
+from tracking import presets
 from tracking.fqtrack import rollout
-from tracking.fqtrack.config import Rollout, Settings
+from tracking.fqtrack.config import Rollout
 from tracking.fqtrack.evaluator import Histories
 from tracking.fqtrack.network import ungated_networks
 from tracking.loading import TorchRun
+
+small = partial(presets.settings, "small", "fqtrack")
 
 
 def test_a_plan_keeps_to_its_budget_and_the_papers_passes_once_without_throws(stored):
@@ -16,19 +21,19 @@ def test_a_plan_keeps_to_its_budget_and_the_papers_passes_once_without_throws(st
 
 def test_only_the_small_recipe_puts_a_thrown_box_back(stored, untrained):
     def overlaps(recipe):
-        settings = Settings(rollout=Rollout(recipe=recipe, throw_every=6))
+        settings = small(rollout={"recipe": recipe, "throw_every": 6})
         run = TorchRun(ungated_networks(settings), untrained["fqtrack"], "cpu")
         return rollout.roll_out(rollout.Episode(stored[0], 0, 30, seed=0, throws=True), settings, run)[
             "overlap"
         ]
 
-    small, paper = overlaps("small"), overlaps("paper")
-    np.testing.assert_array_equal(small[:19], paper[:19])
-    assert small[19:].min() == 0 and small[21:].max() > 0.5 > paper[24:].max()
+    put_back, paper = overlaps("small"), overlaps("paper")
+    np.testing.assert_array_equal(put_back[:19], paper[:19])
+    assert put_back[19:].min() == 0 and put_back[21:].max() > 0.5 > paper[24:].max()
 
 
 def test_a_later_round_obeys_the_gate(stored, untrained):
-    run = TorchRun(ungated_networks(Settings()), untrained["fqtrack"], "cpu")
+    run = TorchRun(ungated_networks(small()), untrained["fqtrack"], "cpu")
 
     def rejecting(method, *arrays):
         return (
@@ -41,7 +46,7 @@ def test_a_later_round_obeys_the_gate(stored, untrained):
 
     episode = rollout.Episode(stored[0], 0, 30, seed=0, throws=False)
     first, later = (
-        rollout.roll_out(episode, Settings(), rejecting, gated)["response"] for gated in (False, True)
+        rollout.roll_out(episode, small(), rejecting, gated)["response"] for gated in (False, True)
     )
     assert (first[:20] == later[:20]).all() and (first[20:] != later[20:]).any()
 
