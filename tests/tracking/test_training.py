@@ -4,12 +4,14 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from torch.utils.data import default_collate
 
 from tracking import presets, trackers
 from tracking.config import Schedule
 from tracking.errors import UserError
 from tracking.fqtrack import metricnet
 from tracking.fqtrack.config import MetricModel
+from tracking.loading import TorchRun
 from tracking.sampling.mixture import Mixture
 from tracking.training.loop import Training
 
@@ -44,6 +46,26 @@ def test_every_weight_learns_and_one_batch_is_overfitted(name, mixture):
     list(training.run())
     assert training.curve[-1]["loss"] < 0.4 * training.curve[0]["loss"]
     assert all(weight.grad is not None for weight in training.weights)
+
+
+@pytest.mark.parametrize("name", trackers.TRACKERS)
+def test_saved_weights_and_references_encoded_one_by_one_give_the_trainings_outputs(name, mixture, tmp_path):
+    training = Training(TASKS[name], mixture, None, Schedule(steps=1, batch=2), 0, "cpu")
+    list(training.run())
+    sample, head, outputs = training.task.sample(np.random.default_rng(0), mixture), training.network.head, []
+    head.register_forward_hook(lambda *call: outputs.append(call[-1].detach()))
+    training.network.eval()
+    training.task.losses(default_collate([sample]))
+    (tmp_path / "tracker.safetensors").write_bytes(training.safetensors())
+    fresh = trackers.module(name, "network").networks(presets.settings("small", name))["tracker"]
+    run = TorchRun({"tracker": fresh}, tmp_path, "cpu")
+    if name == "fqtrack":
+        frames = zip(sample["memory"][:, None], sample["labels"][:, None], strict=True)
+        cached = np.stack([run("tracker.encode", *frame) for frame in frames], axis=1)
+    else:
+        cached = run("tracker.encode", sample["template"][None], sample["label"][None])
+    found = run("tracker.locate", cached, sample["search"][None])
+    torch.testing.assert_close(tuple(map(torch.tensor, found)), head.decode(outputs[0]), atol=1e-3, rtol=1e-3)
 
 
 def test_a_training_that_diverges_stops_with_its_weights_finite(mixture):

@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from tracking import boxes, presets
+from tracking.fqtrack import samples
+from tracking.sampling import invented
+from tracking.sampling.mixture import Mixture, Source
+from tracking.training.feed import Feed
+
+
+def test_a_part_is_the_same_part_of_each_frames_box(stored):
+    windows = [stored[0].window(index) for index in (0, 20)]
+    for seed in range(20):
+        parts = invented.part_of(windows, np.random.default_rng(seed))
+        first, second = (
+            np.append(part.box[:2] - whole.box[:2], part.box[2:]) / np.tile(whole.box[2:], 2)
+            for part, whole in zip(parts, windows, strict=True)
+        )
+        assert first == pytest.approx(second) and 0.2 < boxes.iou(parts[0].box, windows[0].box) < 1
+
+
+def test_a_distractor_leaves_much_of_the_target_in_view(stored):
+    window, box = stored[0].window(0), np.array([48.0, 48, 32, 32])
+    white = replace(window, pixels=np.full_like(window.pixels, 255))
+    crops = [
+        invented.pasted(np.zeros((128, 128, 3), np.uint8), box, white, np.random.default_rng(seed))
+        for seed in range(40)
+    ]
+    covered = [crop[48:80, 48:80].mean() / 255 for crop in crops]
+    assert all(crop.any() for crop in crops) and min(covered) == 0 and 0.2 < max(covered) < 0.7
+
+
+def test_with_drift_recent_frames_look_as_the_search_crop_does_and_the_first_does_not(stored, monkeypatch):
+    monkeypatch.setattr(type(stored[0]), "window_frames", lambda _: np.array([0]))  # As a still image.
+    plain = {"shift": 0.0, "scale": 1.0, "memory_noise": 0.0, "distractors": 0.0, "blur": 0.0}
+    settings = presets.settings("small", "fqtrack", sampling=plain)
+    for seed in range(10):
+        sample = samples.small(settings, np.random.default_rng(seed), Mixture([Source(1, stored[:1])]))
+        first, *recent = np.abs(sample["memory"].astype(int) - sample["search"][32:96, 32:96]).mean((1, 2, 3))
+        assert max(recent) < 0.5 < first
+
+
+def test_feeders_draw_the_same_batches_in_the_same_order():
+    feed, cpu = Feed(lambda rng: {"x": rng.random(2)}, 0, 0, range(3)), torch.device("cpu")
+    alone, fed = ([b["x"].tolist() for b in feed.batches(range(2, 9), cpu, workers)] for workers in (0, 2))
+    assert alone == fed and len(set(np.ravel(fed))) == 7 * 3 * 2
