@@ -62,7 +62,7 @@ def run(
 ) -> None:
     """Run the stale stages, and register the trackers.
 
-    --preset and --set write to params.yaml. Example: trackpipe run --set gfetrack.training.steps=8000
+    --preset and --set write to params.yaml. Example: trackpipe run --set gfetrack.training.steps=12000
     """
     from pipelines import runs
 

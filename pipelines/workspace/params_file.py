@@ -81,7 +81,7 @@ def _load(text: str, source: str) -> Any:
 def _parse_assignment(assignment: str) -> dict[str, Any]:
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
-        raise UserError(f"--set takes KEY=VALUE, such as gfetrack.training.steps=8000, not {assignment!r}.")
+        raise UserError(f"--set takes KEY=VALUE, such as gfetrack.training.steps=12000, not {assignment!r}.")
     value = _load(text, f"The value of {key}")
     for part in reversed(key.strip().split(".")):
         value = {part: value}
