@@ -12,10 +12,10 @@ from typing import Any
 
 import cv2
 import torch
-from safetensors.torch import save_file
 
 from benchmarks.timing import Row, milliseconds
-from tracking import bundle, presets, trackers
+from benchmarks.untrained import write_untrained
+from tracking import presets, trackers
 from tracking.boxes import Array
 from tracking.datasets import generated
 from tracking.datasets.sequence import Sequence
@@ -57,9 +57,7 @@ def training(name: str, mixture: Mixture) -> Row:
 def tracking(name: str, preset: str, sequence: Sequence, folder: Path) -> Row:
     settings, (first, *rest) = presets.settings(preset, name), sequence.frames()
     networks = trackers.module(name, "network").networks(settings)
-    for key, network in networks.items():
-        weights = {part: tensor.contiguous() for part, tensor in network.state_dict().items()}
-        save_file(weights, bundle.weights_file(folder, key))
+    write_untrained(folder, name, settings)
 
     def updates(run: type[TorchRun]) -> Callable[[], object]:
         tracker = trackers.module(name, "tracker").create(settings, run(networks, folder, "cuda"))

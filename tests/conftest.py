@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from pipelines.services import environment
-from tracking import presets
+from tracking import presets, trackers
 
 environment.forget_team()
 environment.quieten()
@@ -53,18 +53,9 @@ def clips(tmp_path_factory):
 @pytest.fixture(scope="session")
 def untrained(tmp_path_factory):
     """A bundle of each tracker, by name, with random weights."""
-    import torch
-    from safetensors.torch import save_file
+    from benchmarks.untrained import write_untrained
 
-    from tracking import bundle, trackers
-
-    bundles = {}
-    for name in trackers.TRACKERS:
-        torch.manual_seed(0)
-        settings, folder = presets.settings("small", name), tmp_path_factory.mktemp(name)
-        bundle.write(folder, name, settings, [])
-        for key, network in trackers.module(name, "network").networks(settings).items():
-            weights = {part: tensor.contiguous() for part, tensor in network.state_dict().items()}
-            save_file(weights, bundle.weights_file(folder, key))
-        bundles[name] = folder
-    return bundles
+    return {
+        name: write_untrained(tmp_path_factory.mktemp(name), name, presets.settings("small", name))
+        for name in trackers.TRACKERS
+    }

@@ -40,7 +40,7 @@ def _settings(base: Params, assignments: list[str]) -> Params:
     for key, equals, _ in (assignment.partition("=") for assignment in assignments):
         if not equals:
             raise UserError(
-                f"write a variant as 'NAME: KEY=VALUE', such as 'long: {tracker}.training.steps=8000'."
+                f"write a variant as 'NAME: KEY=VALUE', such as 'long: {tracker}.training.steps=12000'."
             )
         # Any other key would do nothing, or change the seeds or the sequences that variants are compared on.
         if key.split(".")[0] not in (tracker, "store") and key not in weights:

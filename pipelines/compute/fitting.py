@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,7 @@ def train(job: Job, prepare: Prepare, weights: Path, turn: int = 0) -> list[curv
 
     Checkpoints are named by the stage's inputs, so a run that was stopped resumes unless those changed.
     """
-    checkpoints = job.workspace.state / "checkpoints" / job.name
+    checkpoints = job.workspace.state / "checkpoints" / job.name / str(turn)
     news, gpu = Queue(actor_options={"num_cpus": 0}), ray_runtime.has_gpu()
     cores = ray_runtime.threads_per_training()
     curve: list[curves.Point] = []
@@ -60,14 +61,14 @@ def train(job: Job, prepare: Prepare, weights: Path, turn: int = 0) -> list[curv
         partial(_work, partial(prepare, "cuda", cores) if gpu else partial(prepare, "cpu", 0), news),
         train_loop_config={},
         scaling_config=ScalingConfig(use_gpu=gpu, resources_per_worker={"CPU": cores}),
-        run_config=RunConfig(
-            f"{job.digest}-{turn}", str(checkpoints), checkpoint_config=CheckpointConfig(num_to_keep=1)
-        ),
+        run_config=RunConfig(job.digest, str(checkpoints), checkpoint_config=CheckpointConfig(num_to_keep=1)),
     )
     result = wait_for(trainer.fit, job.stop, read_news)
     assert result.checkpoint
     shutil.copyfile(Path(result.checkpoint.path, _WEIGHTS), weights)
     shutil.rmtree(checkpoints)
+    with suppress(OSError):  # A later turn may have been stopped.
+        checkpoints.parent.rmdir()
     return curve
 
 

@@ -31,7 +31,6 @@ def map_items(
     """
     if not items:
         return []
-    gpus = 1 / TRACKERS_PER_GPU if networks and ray_runtime.has_gpu() else 0
 
     def apply(row: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -40,15 +39,22 @@ def map_items(
             outcome = error
         return {"index": row["index"], "outcome": pickle.dumps(outcome)}
 
+    class Worker:
+        __call__ = staticmethod(apply)
+
+    def mapped(dataset: ray.data.Dataset) -> ray.data.Dataset:
+        if not (networks and ray_runtime.has_gpu()):
+            return dataset.map(apply)
+        # Ray would start a process for each task on a GPU. Actors last, and free the GPU when all is done.
+        pool = ray.data.ActorPoolStrategy(min_size=1, max_size=len(items))
+        return dataset.map(Worker, compute=pool, num_cpus=1, num_gpus=1 / TRACKERS_PER_GPU)
+
     def gather() -> list[Any]:
         longest_first = sorted(range(len(items)), key=lambda index: -costs[index])
         rows = [{"index": index, "item": pickle.dumps(items[index])} for index in longest_first]
-        mapped = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
-            apply, num_cpus=1, num_gpus=gpus
-        )
         outcomes, done, total = {}, 0, sum(costs)
         job.advance(done, total)
-        for row in mapped.iter_rows():
+        for row in mapped(ray.data.from_items(rows, override_num_blocks=len(rows))).iter_rows():
             outcomes[row["index"]] = pickle.loads(row["outcome"])
             done += costs[row["index"]]
             job.advance(done, total)

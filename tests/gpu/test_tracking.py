@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import save_file
 
 import tracking
+from benchmarks.untrained import write_untrained
 from tracking import bundle, presets, trackers
 from tracking.loading import TorchRun
 from tracking.scoring.runs import one_pass
@@ -21,13 +21,7 @@ def folder(request, tmp_path_factory):
     """A bundle with random weights. Rounding could flip ECA's threshold, so it boosts nothing."""
     preset, name = request.param
     settings = presets.settings(preset, name, model={"eca_rate": 1.0} if name == "gfetrack" else {})
-    folder = tmp_path_factory.mktemp(name)
-    torch.manual_seed(0)
-    bundle.write(folder, name, settings, [])
-    for key, network in trackers.module(name, "network").networks(settings).items():
-        weights = {part: tensor.contiguous() for part, tensor in network.state_dict().items()}
-        save_file(weights, bundle.weights_file(folder, key))
-    return folder
+    return write_untrained(tmp_path_factory.mktemp(name), name, settings)
 
 
 def test_every_call_of_a_tracker_gives_what_the_cpu_does(folder, sequences, exact_float32):

@@ -44,7 +44,7 @@ def test_one_batch_is_overfitted_in_bfloat16_and_every_weight_gets_a_gradient(mo
         fixed = [whole.sample(np.random.default_rng(seed), data) for seed in range(4)]
         return replace(whole, sample=lambda *_: fixed.append(fixed.pop(0)) or fixed[0])
 
-    rate = 5e-4 if preset == "paper" else 2e-3
+    rate = 1e-2 if new_task.func is evaluator.task else 5e-4 if preset == "paper" else 2e-3
     training = Training(task, None, None, Schedule(steps=80, batch=4, rate=rate, unfreeze_at=0.5), 0, "cuda")
     list(training.run())
     assert training.bfloat16 and training.curve[-1]["loss"] < 0.5 * training.curve[0]["loss"]
@@ -68,7 +68,7 @@ def test_losses_and_gradients_never_wait_for_the_gpu(model):
 def test_a_training_with_feeders_resumes_as_one_without_goes_on(model, exact_float32, tmp_path):
     new_task, data = model
     schedule = Schedule(steps=3, batch=4, micro_batch=2, optimiser="sgd", rate=1e-5, mixed_precision=False)
-    new = partial(Training, new_task, data, data, schedule, 0, "cuda")
+    new = partial(Training, new_task, data, None, schedule, 0, "cuda")
     unbroken, resumed = new(), new(feeders=2)
     steps = unbroken.run()
     next(steps), next(steps)

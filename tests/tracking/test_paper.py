@@ -8,6 +8,8 @@ import pytest
 import timm
 import torch
 
+import tracking
+from benchmarks.untrained import write_untrained
 from tracking import boxes, trackers
 from tracking.config import Schedule
 from tracking.crops import View
@@ -17,6 +19,7 @@ from tracking.fqtrack.encoders import InceptionTrunk
 from tracking.fqtrack.network import FQNetwork
 from tracking.gfetrack import samples as gfe_samples
 from tracking.gfetrack.network import GFENetwork
+from tracking.training import ranks
 from tracking.training.loop import Training
 
 SWITCHES = [
@@ -65,6 +68,25 @@ def test_the_trunk_starts_as_timms_inception_and_trains_only_what_the_paper_does
     torch.testing.assert_close(found, expected)
     frozen = [name for name, weight in trunk.named_parameters() if not weight.requires_grad]
     assert len(frozen) == 5 and all(name.endswith("conv.weight") and "Mixed" not in name for name in frozen)
+
+
+@torch.no_grad()
+def test_synchronising_batch_norm_keeps_the_trunks_activations_and_weights(monkeypatch):
+    trunk, crop = InceptionTrunk("inception_v3.tv_in1k", download=False).eval(), crops(169)
+    expected, weights = trunk(crop), set(trunk.parameters())
+    monkeypatch.setattr(ranks, "count", lambda: 2)
+    ranks.synchronise_batch_norm(trunk, torch.device("cuda"))
+    assert isinstance(trunk.first.bn, torch.nn.SyncBatchNorm) and set(trunk.parameters()) == weights
+    torch.testing.assert_close(trunk.eval()(crop), expected)
+
+
+@pytest.mark.parametrize("name", trackers.TRACKERS)
+def test_a_bundle_of_the_papers_size_tracks(name, paper, stored, tmp_path):
+    settings = paper(name, inference={"quality_gate": False} if name == "fqtrack" else {})
+    tracker, window = tracking.load(write_untrained(tmp_path, name, settings), "cpu"), stored[0].window(0)
+    tracker.init(window.pixels, (40, 40, 30, 30))
+    box, score, _ = tracker.update(window.pixels)
+    assert boxes.is_valid(np.array(box)) and 0 < score < 1
 
 
 @torch.no_grad()

@@ -1,6 +1,7 @@
 """The processes that train one model together: those of PyTorch's process group, or just this one."""
 
 import torch
+from timm.layers import convert_sync_batchnorm
 from torch import Tensor, distributed, nn
 
 
@@ -36,6 +37,6 @@ def add_gradients(weights: list[nn.Parameter]) -> None:
 
 
 def synchronise_batch_norm(modules: nn.Module, device: torch.device) -> None:
-    """PyTorch can do this only on GPUs."""
+    """PyTorch can do this only on GPUs. Its own converter would drop the ReLUs in timm's batch norms."""
     if count() > 1 and device.type == "cuda":
-        nn.SyncBatchNorm.convert_sync_batchnorm(modules)
+        convert_sync_batchnorm(modules)

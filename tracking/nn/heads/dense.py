@@ -97,7 +97,8 @@ class TowersHead(_DistanceHead):
                 [output(h.float()) for output, h in zip(self.outputs, hidden, strict=True)], dim=1
             )
             out = self.norm(out).permute(0, 2, 3, 1)
-        return torch.cat([out[..., :2], STRIDE * (self.gain * out[..., 2:] + self.offset).exp()], dim=-1)
+        exponents = (self.gain * out[..., 2:] + self.offset).clamp(-20, 20)  # No mask hides an infinity.
+        return torch.cat([out[..., :2], STRIDE * exponents.exp()], dim=-1)
 
     def _box_loss(self, found: Tensor, truth: Tensor) -> Tensor:
         return -(overlaps(found, truth)[0] + 1e-6).log()
