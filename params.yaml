@@ -70,7 +70,7 @@ fqtrack:
     max_gradient: 10.0 # Clips the gradient's norm.
     mixed_precision: true # Train in bfloat16 where the hardware has it.
   inference:
-    window: 0.2 # Weight of the Hann window, which favours small moves.
+    window: 0.07 # Weight of the Hann window, which favours small moves.
     penalty_k: 0.08 # Penalty on changes of size and shape.
     size_rate: 0.6 # How fast the size follows the prediction; null is at once.
     lost_below: 0.1 # A frame with a lower score is flagged as lost, and its box stays where it was.
@@ -113,7 +113,6 @@ fqtrack:
     model:
       width: 64
     bad_overlap: 0.2 # A frame is bad up to this IoU with the truth, and good above 0.5.
-    cue_noise: 1.0 # If not 0, training moves the boxes and offsets the appearance cues, by this many deviations.
     training:
       steps: 150
       batch: 32 # Samples in a step.
@@ -194,7 +193,7 @@ gfetrack:
     max_gradient: 10.0 # Clips the gradient's norm.
     mixed_precision: true # Train in bfloat16 where the hardware has it.
   inference:
-    window: 0.3 # Weight of the Hann window, which favours small moves.
+    window: 0.07 # Weight of the Hann window, which favours small moves.
     penalty_k: 0.08 # Penalty on changes of size and shape.
     size_rate: 0.6 # How fast the size follows the prediction; null is at once.
     lost_below: 0.1 # A frame with a lower score is flagged as lost, and its box stays where it was.

@@ -124,8 +124,6 @@ class Evaluator(Config):
     model: EvaluatorModel = EvaluatorModel()
     bad_overlap: Annotated[Fraction, Field(le=0.5)] = 0.2
     """A frame is bad up to this IoU with the truth, and good above 0.5."""
-    cue_noise: NonNegativeFloat = 0.0
-    """If not 0, training moves the boxes and offsets the appearance cues, by this many deviations."""
     training: Schedule = Schedule(steps=150, batch=32, rate=2e-3, mixed_precision=False)
 
 

@@ -94,17 +94,14 @@ def task(settings: Evaluator, training: Histories) -> Task[Histories]:
     network = QualityEvaluator(settings.model)
     paired = settings.recipe == "paper"
     scaled = slice(-_APPEARANCE_CUES if paired else _CONFIDENCE, None)
-    mean, deviation = training.cues.mean(axis=0), training.cues.std(axis=0).clip(min=1e-6)
-    network.cue_mean[scaled], network.cue_std[scaled] = (
-        torch.tensor(mean[scaled]),
-        torch.tensor(deviation[scaled]),
-    )
+    network.cue_mean[scaled] = torch.tensor(training.cues.mean(axis=0)[scaled])
+    network.cue_std[scaled] = torch.tensor(training.cues.std(axis=0)[scaled]).clamp(min=1e-6)
 
     def sample(rng: np.random.Generator, histories: Histories) -> dict[str, Array]:
         kinds = [0, 1] if paired else [int(rng.integers(2))]
         drawn = histories.ending_at([rng.choice(histories.ends[k]) for k in kinds])
-        if settings.cue_noise and histories is training:
-            _disguise(drawn["cues"], settings.cue_noise * deviation[-_APPEARANCE_CUES:], rng)
+        if not paired and histories is training:
+            _move_boxes(drawn["cues"], rng)
         return drawn | {"good": np.array(kinds)}
 
     def logits(batch: Batch) -> Tensor:
@@ -136,11 +133,10 @@ def task(settings: Evaluator, training: Histories) -> Task[Histories]:
     return Task(network, sample, losses, measure=measure, best_by=cost)
 
 
-def _disguise(cues: Array, noise: Array, rng: np.random.Generator) -> None:
-    """Hides which video a history is from. Its boxes tell, and MetricNet knows its target by heart."""
+def _move_boxes(cues: Array, rng: np.random.Generator) -> None:
+    """Their place and size would tell which video a history is from."""
     cues[..., :4] *= np.tile(np.exp(rng.uniform(-0.7, 0.7, 2)), 2)
     cues[..., :2] += rng.uniform(0, 0.8, 2) - cues[:, -1:, :2]
-    cues[..., -_APPEARANCE_CUES:] += noise * rng.normal()
 
 
 def auroc(bad: Array, good: Array) -> float:

@@ -16,8 +16,7 @@ fqtrack:
     memory_faults: 0.0
     memory_drift: true
   training: {steps: 7000, rate: 4.0e-3, weight_decay: 0.2}
-  inference: {window: 0.2, size_rate: 0.6, prev_frame: accepted}
-  evaluator: {cue_noise: 1.0}
+  inference: {window: 0.07, size_rate: 0.6, prev_frame: accepted}
 
 gfetrack:
   model: {detail: true, correlate: true}
@@ -29,4 +28,4 @@ gfetrack:
     parts: 0.3
     distractors: 0.3
   training: {steps: 8000, rate: 4.0e-3, weight_decay: 0.2}
-  inference: {size_rate: 0.6}
+  inference: {window: 0.07, size_rate: 0.6}
