@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,25 +15,17 @@ import torch
 from benchmarks.timing import Row, milliseconds
 from benchmarks.untrained import write_untrained
 from tracking import presets, trackers
-from tracking.boxes import Array
 from tracking.datasets import generated
 from tracking.datasets.sequence import Sequence
-from tracking.loading import TorchRun, as_arrays
+from tracking.loading import load_tracker
 from tracking.sampling.mixture import Mixture, Source
 from tracking.store.config import Windows
 from tracking.store.pack import pack
 from tracking.store.shard import Stored
 from tracking.training.loop import Training
 
-FRAMES = 60
+FRAMES, TIMED_FRAMES = 26, 5
 FEEDERS = min(os.cpu_count() or 1, 8)
-
-
-class EagerRun(TorchRun):
-    @torch.inference_mode()
-    def __call__(self, method: str, *arrays: Array) -> Any:
-        inputs = (torch.as_tensor(array, device=self._device) for array in arrays)
-        return as_arrays(attrgetter(method)(self._networks)(*inputs))
 
 
 def step_milliseconds(name: str, mixture: Mixture, feeders: int, **changes: Any) -> float:
@@ -55,17 +46,18 @@ def training(name: str, mixture: Mixture) -> Row:
 
 
 def tracking(name: str, preset: str, sequence: Sequence, folder: Path) -> Row:
-    settings, (first, *rest) = presets.settings(preset, name), sequence.frames()
-    networks = trackers.module(name, "network").networks(settings)
-    write_untrained(folder, name, settings)
+    write_untrained(folder, name, presets.settings(preset, name))
+    first, *frames = sequence.frames()
 
-    def updates(run: type[TorchRun]) -> Callable[[], object]:
-        tracker = trackers.module(name, "tracker").create(settings, run(networks, folder, "cuda"))
+    def updates(device: str) -> Callable[[], object]:
+        tracker = load_tracker(folder, device)
         tracker.init(first, sequence.boxes[0])
-        return lambda: [tracker.update(frame) for frame in rest]
+        for frame in frames[:-TIMED_FRAMES]:  # Fills FQTrack's memory, and its gate's history.
+            tracker.update(frame)
+        return lambda: [tracker.update(frame) for frame in frames[-TIMED_FRAMES:]]
 
-    ours, plain = milliseconds(updates(TorchRun), updates(EagerRun), len(rest), rounds=3)
-    return f"{name} tracking ({preset}), ms a frame", ours, "eager", plain
+    ours, plain = milliseconds(updates("cuda"), updates("cpu"), TIMED_FRAMES, rounds=3)
+    return f"{name} tracking ({preset}), ms a frame", ours, "the CPU", plain
 
 
 def rows(folder: Path) -> Iterator[Row]:
