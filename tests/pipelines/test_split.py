@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from pipelines.stages import split, split_files
-from pipelines.workspace.params import AllParams
+from pipelines.workspace.params import AllParams, Dataset
 from tracking.errors import UserError
 
 
@@ -63,6 +63,7 @@ def test_a_trainings_own_weights_apply_only_if_all_its_datasets_are_there(tmp_pa
         (tmp_path / f"{role}.json").write_text(
             json.dumps({"format": 1, "datasets": dict.fromkeys(names, part)})
         )
-    job = SimpleNamespace(input=lambda path: tmp_path / path.rpartition("/")[2])
+    params = AllParams(datasets={name: Dataset(source=name, layout="clips", role="train") for name in "ab"})
+    job = SimpleNamespace(params=params, input=lambda path: tmp_path / path.rpartition("/")[2])
     for role, expected in {"train": train, "val": val}.items():
         assert {p.dataset: p.weight for p in split_files.weighted(job, role, weights)} == expected
