@@ -40,7 +40,7 @@ def read_memory(memory: Tensor, query: Tensor) -> Tensor:
 class FQNetwork(nn.Module):
     def __init__(self, settings: FQModel, download: bool = False) -> None:
         super().__init__()
-        self.anchor, self.width = settings.anchor, settings.width
+        self.anchor = settings.anchor
         self.encoders = (InceptionEncoders if settings.fine_tune else FrozenEncoders)(settings, download)
         self.ema = EMA(settings.width, settings.ema_groups) if settings.ema else None
         self.labeller = Labeller(settings.memory_size // STRIDE) if settings.correlate else None
@@ -68,7 +68,7 @@ class FQNetwork(nn.Module):
         if not self.labeller:
             return read_memory(frames.flatten(1, 2), query)
         mean = frames.mean(dim=1)  # Every crop is centred on the target, so their cells line up.
-        matches = correlation(query, mean[..., : self.width], cover=mean[..., -1:])
+        matches = correlation(query, mean[..., : query.shape[-1]], cover=mean[..., -1:])
         return torch.cat([read_memory(frames.flatten(1, 2)[..., :-1].contiguous(), query), matches], dim=-1)
 
     def locate(self, memory: Tensor, crops: Tensor) -> tuple[Tensor, Tensor]:

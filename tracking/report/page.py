@@ -48,7 +48,7 @@ def _describe(section: Section) -> dict[str, Any]:
     colours = dict(zip(trackers, cycle(_TRACKER_COLOURS))) | {BASELINE: "#8a8f98"}
     results = section.results | {BASELINE: benchmark.standing_still()}
     scores = {name: benchmark.score(its) for name, its in results.items()}
-    aucs = {name: its.success.mean(axis=1) for name, its in scores.items()}
+    aucs = {name: its.by_sequence()["auc"] for name, its in scores.items()}
     worst_first = np.argsort(np.mean([aucs[name] for name in trackers], axis=0), kind="stable")
     ranks = np.unique(np.linspace(0, len(worst_first) - 1, MOST_PICTURED).round().astype(int))
     sequences: dict[int, dict[str, Any]] = {

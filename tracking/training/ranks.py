@@ -1,7 +1,6 @@
 """The processes that train one model together: those of PyTorch's process group, or just this one."""
 
 import torch
-from timm.layers import convert_sync_batchnorm
 from torch import Tensor, distributed, nn
 
 
@@ -39,4 +38,6 @@ def add_gradients(weights: list[nn.Parameter]) -> None:
 def synchronise_batch_norm(modules: nn.Module, device: torch.device) -> None:
     """PyTorch can do this only on GPUs. Its own converter would drop the ReLUs in timm's batch norms."""
     if count() > 1 and device.type == "cuda":
+        from timm.layers import convert_sync_batchnorm  # Takes seconds, and the evaluator needs no timm.
+
         convert_sync_batchnorm(modules)
