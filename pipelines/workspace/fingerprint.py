@@ -46,7 +46,8 @@ def file_state(file: Path, root: Path) -> tuple[str, int, int]:
 
 
 def _file(module: str) -> Path:
-    return _INSTALLED_IN.joinpath(*module.split(".")).with_suffix(".py")
+    path = _INSTALLED_IN.joinpath(*module.split("."))
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
 
 
 @cache

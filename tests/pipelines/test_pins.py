@@ -15,6 +15,11 @@ PRINT_PINS = "from pipelines.workspace.pins import *; print({kind: code(kind) fo
     ("file", "addition", "stale"),
     [
         ("tracking/gfetrack/attention.py", "X = 1", {"train.gfetrack", "evaluate.gfetrack"}),
+        (
+            "tracking/nn/heads/dense.py",
+            "X = 1",
+            {"train.fqtrack", "train.gfetrack", "rollout", "evaluate.fqtrack", "evaluate.gfetrack"},
+        ),
         ("tracking/scoring/scores.py", "X = 1", {"evaluate.fqtrack", "evaluate.gfetrack", "report"}),
         ("tracking/report/page.html", "<p>", {"report"}),
         ("tracking/boxes.py", '# A comment.\n"""A docstring."""', set()),
