@@ -1,0 +1,23 @@
+"""The Ray head. `trackpipe cluster head` runs it, because one from `ray start` calls out."""
+
+from pathlib import Path
+
+from pipelines.team.daemon import Command
+from pipelines.team.service import PYTHON, Service, inherited, listens
+from pipelines.team.settings import Settings
+
+
+def _command(settings: Settings, home: Path) -> Command:
+    arguments = [
+        *(*PYTHON, "-c", "from pipelines.cli import main; main()", "cluster", "head"),
+        *(f"--host={settings.host}", f"--port={settings.ports['ray']}", f"--folder={home}"),
+        *([] if settings.cpus is None else [f"--cpus={settings.cpus}"]),
+    ]
+    return Command(arguments, inherited(settings) | settings.variables("AWS_", "RAY_AUTH_"))
+
+
+def _answers(settings: Settings) -> bool:
+    return listens(settings.host, settings.ports["ray"])
+
+
+SERVICE = Service("ray", _command, _answers, public_ports=("ray",))
