@@ -79,13 +79,16 @@ class Daemon:
                     found.add(other)
         return found
 
-    def stop(self, number: signal.Signals) -> None:
-        """Asks first, and kills what is left."""
+    def stop(self, number: signal.Signals) -> bool:
+        """Asks first, and kills what is left. False if it wasn't started."""
+        if not self._record.exists():
+            return False
         family = self.family()
         if process := self.process():
             _end([process], number)
         _end(family | self.family(), signal.SIGKILL)
-        self._record.unlink(missing_ok=True)
+        self._record.unlink()
+        return True
 
 
 def _existing(pid: int) -> psutil.Process | None:

@@ -83,9 +83,10 @@ class Team:
         """Stops just these, by default all. Their data stays."""
         chosen = _chosen(names)
         if (self.folder / FILE).exists():
+            settings = Settings.read(self.folder)
             with self._lock():
                 for name in reversed(chosen):
-                    self.daemon(name).stop(SERVICES[name].stop_signal)
+                    self._stop(SERVICES[name], settings)
 
     def status(self) -> list[dict[str, object]]:
         settings = Settings.read(self.folder)
@@ -111,7 +112,7 @@ class Team:
         daemon = self.daemon(service.name)
         if daemon.process():
             return
-        daemon.stop(service.stop_signal)  # What a crash left behind would hold the port.
+        self._stop(service, settings)  # What a crash left behind would hold the port.
         for name, address in service.addresses(settings).items():
             _require_free(name, *address)
         daemon.home.mkdir(exist_ok=True)
@@ -121,6 +122,10 @@ class Team:
         finally:
             for descriptor in command.options.get("pass_fds", ()):
                 os.close(descriptor)
+
+    def _stop(self, service: Service, settings: Settings) -> None:
+        if self.daemon(service.name).stop(service.stop_signal):
+            service.tidy(settings)
 
     def _status(self, service: Service, settings: Settings) -> dict[str, object]:
         daemon = self.daemon(service.name)

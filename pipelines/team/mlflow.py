@@ -25,7 +25,8 @@ def _command(settings: Settings, home: Path) -> Command:
         f"--artifacts-destination=s3://{s3.MLFLOW_BUCKET}",
         f"--allowed-hosts={settings.host}:*,localhost:*,127.0.0.1:*",
         f"--cors-allowed-origins={settings.url('mlflow')}",  # Or its own pages can't search or edit.
-        "--uvicorn-opts=--no-access-log --timeout-graceful-shutdown=5",
+        # Its start-up hook would ask Docker for the containers of MLflow's assistant, to remove them.
+        "--uvicorn-opts=--lifespan=off --no-access-log --timeout-graceful-shutdown=5",
     ]
     variables = {
         "MLFLOW_AUTH_ADMIN_PASSWORD": settings.secrets["mlflow"],

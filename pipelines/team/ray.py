@@ -1,8 +1,11 @@
 """The Ray head. `trackpipe cluster head` runs it, because one from `ray start` calls out."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from pipelines.team.daemon import Command
+import psutil
+
+from pipelines.team.daemon import Command, Daemon
 from pipelines.team.service import PYTHON, Service, inherited, listens
 from pipelines.team.settings import Settings
 
@@ -17,7 +20,12 @@ def _command(settings: Settings, home: Path) -> Command:
 
 
 def _answers(settings: Settings) -> bool:
-    return listens(settings.host, settings.ports["ray"])
+    """The head's port opens before its raylet, without which no run can start."""
+    head = Daemon(settings.folder, "ray").process()
+    with suppress(psutil.NoSuchProcess):
+        if head and any(child.name() == "raylet" and child.net_connections() for child in head.children()):
+            return listens(settings.host, settings.ports["ray"])
+    return False
 
 
 SERVICE = Service("ray", _command, _answers, public_ports=("ray",))

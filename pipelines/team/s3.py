@@ -1,7 +1,8 @@
-"""S3, from SeaweedFS. Its master, volume server and filer check no credentials, so they stay on loopback."""
+"""S3, from SeaweedFS. Its inner parts trust each other without credentials, so they stay on loopback."""
 
 import shutil
 import signal
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -34,7 +35,11 @@ def _command(settings: Settings, home: Path) -> Command:
         "-volume.preStopSeconds=0",
         *(f"{flag}={settings.ports[name]}" for name, flag in _PORT_FLAGS.items()),
     ]
-    return Command(arguments, settings.variables("AWS_") | _lock_control_port(home))
+    # Without these the filer serves every object over HTTP, even to a web page in a local browser.
+    keys = dict.fromkeys(
+        ("WEED_JWT_FILER_SIGNING_KEY", "WEED_JWT_FILER_SIGNING_READ_KEY"), settings.secrets["s3"]
+    )
+    return Command(arguments, settings.variables("AWS_") | keys | _lock_control_port(home))
 
 
 def _lock_control_port(home: Path) -> dict[str, str]:
@@ -82,11 +87,19 @@ def _make_buckets(settings: Settings) -> None:
         client.create_bucket(Bucket=name)
 
 
+def _remove_sockets(settings: Settings) -> None:
+    for name in _PORT_FLAGS:
+        for path in Path("/tmp").glob(f"seaweedfs-*-{settings.ports[name]}.sock"):
+            with suppress(OSError):
+                path.unlink()
+
+
 SERVICE = Service(
     "s3",
     _command,
     _answers,
     _make_buckets,
+    _remove_sockets,
     public_ports=_GATEWAY_PORTS,
     loopback_ports=tuple(name for name in _PORT_FLAGS if name not in _GATEWAY_PORTS),
     # On SIGTERM its parts wait 20 s for each other. A write that it has confirmed is with the kernel already.

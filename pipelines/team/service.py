@@ -29,6 +29,8 @@ class Service:
     answers: Callable[[Settings], bool]
     furnish: Callable[[Settings], None] = lambda _settings: None
     """Makes what others expect to find in it, once it answers."""
+    tidy: Callable[[Settings], None] = lambda _settings: None
+    """Removes what it leaves outside its folder, once it has stopped."""
     needs: tuple[str, ...] = ()
     public_ports: tuple[str, ...] = ()
     loopback_ports: tuple[str, ...] = ()

@@ -1,6 +1,9 @@
 """The team's real services, on free loopback ports."""
 
+import os
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -26,3 +29,23 @@ def team(team_programs, tmp_path_factory):
         yield team
     finally:
         team.stop()
+
+
+@pytest.fixture
+def isolated(require, tmp_path):
+    """Runs a command in a network with only loopback, and gives the attempts to reach anything else."""
+    # As root, a user namespace would have no account for PostgreSQL.
+    unshare = ["unshare", "--net", *(["--map-current-user", "--keep-caps"] if os.geteuid() else [])]
+    programs = all(map(shutil.which, ("unshare", "ip", "strace")))
+    require(programs and not subprocess.call([*unshare, "true"]), "needs network namespaces, ip and strace")
+    watch = ["strace", "-f", "--seccomp-bpf", "--trace=bind,connect,sendto", "-s0", "-o", tmp_path / "calls"]
+
+    def run(command, variables=None):
+        inside = [*unshare, "sh", "-c", 'ip link set lo up && exec "$@"', "-", *watch, *command]
+        subprocess.run(inside, env=os.environ | (variables or {}), check=True, timeout=600)
+        calls = (tmp_path / "calls").read_text().splitlines()
+        calls = [call for call in calls if "AF_INET" in call or "docker.sock" in call]
+        assert calls
+        return {c for c in calls if "htons(53)" in c or not re.search(r'"(::1|(::ffff:)?127\.0\.0\.1)"', c)}
+
+    return run
