@@ -37,7 +37,7 @@ def _command(settings: Settings, home: Path) -> Command:
         shutil.rmtree(home / "draft", ignore_errors=True)
         (home / "password").write_text(settings.secrets["postgres"])
         (home / "password").chmod(0o644)  # For the server's account. The folders above keep others out.
-        initdb = [
+        initdb: list[str | Path] = [
             *(programs / "initdb", f"--pgdata={seen / 'draft'}", "--encoding=UTF8", "--locale=C"),
             *(f"--username={USER}", f"--pwfile={seen / 'password'}", "--auth=scram-sha-256"),
         ]
