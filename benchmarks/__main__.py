@@ -1,4 +1,4 @@
-"""Runs the comparisons that are named, or all, on one core."""
+"""Runs the comparisons that are named, or all. Each has one core, or one for each worker."""
 
 import os
 import sys
@@ -9,18 +9,21 @@ from pathlib import Path
 import cv2
 
 from pipelines import terminal
-from pipelines.services import environment
+from pipelines.services import environment, processes
 
-PARTS = ("feed", "ingest", "index", "growth", "scoring", "training")
+PARTS = ("feed", "ingest", "index", "growth", "scoring", "training", "workers")
 
 if __name__ == "__main__":
+    environment.forget_team()
     environment.quieten()
-    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])  # Child processes too.
+    cores = sorted(os.sched_getaffinity(0))
     os.environ["OMP_NUM_THREADS"] = "1"
     cv2.setNumThreads(1)
     measured = []
     for part in sys.argv[1:] or PARTS:
+        os.sched_setaffinity(0, cores[-2:] if part == "workers" else cores[-1:])  # Child processes too.
         with tempfile.TemporaryDirectory() as scratch:
             rows = import_module(f"benchmarks.{part}").rows(Path(scratch))
             measured += [(*row, f"{row[3] / row[1]:.2f}") for row in rows]
     terminal.print_table(["measure", "cost", "baseline", "its cost", "baseline / ours"], measured)
+    processes.leave(0)

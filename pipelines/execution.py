@@ -1,15 +1,15 @@
 """Executing one stage. The flow and `dvc repro` both come through here."""
 
 import logging
-import textwrap
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
-from pipelines import stages, terminal
+from pipelines import failures, stages, terminal
 from pipelines.agenda import Step
+from pipelines.compute import checkpoints
+from pipelines.compute.background import wait_for
 from pipelines.graph import Inputs
 from pipelines.job import Job, publish
 from pipelines.journal import Journal
@@ -28,43 +28,46 @@ class Executor:
 
     def prepare(self, step: Step, parent_run: str | None = None) -> "Execution":
         """Call it on the graph's thread. That also keeps threads from importing at the same time."""
-        inputs = step.pipeline.graph.inputs(step.name)
-        return Execution(self, step, stages.function(step.name), inputs, parent_run)
+        pipeline, inputs = step.pipeline, step.pipeline.graph.inputs(step.name)
+        shared = pipeline.workspace, pipeline.params, pipeline.graph.shards
+        job = Job(step.name, *shared, inputs.digest, pipeline.workspace.scratch / step.name, self.stop)
+        return Execution(self.journal, step, stages.function(step.name), job, inputs, parent_run)
 
 
 @dataclass(frozen=True)
 class Execution:
-    executor: Executor
+    journal: Journal
     step: Step
     function: Callable[[Job], None]
+    job: Job
     inputs: Inputs
     parent_run: str | None
 
     @property
-    def _drafts(self) -> Path:
-        return self.step.pipeline.workspace.scratch / self.step.name
+    def _trains(self) -> bool:
+        return bool(self.job.params.trainings(self.job.name))
 
     def work(self) -> None:
         """Makes the drafts of the outputs. Any thread may call it."""
-        run, step, began = self.executor, self.step, time.monotonic()
+        step, stop, began = self.step, self.job.stop, time.monotonic()
         terminal.err.print(f"{step}: started")
-        self._drafts.mkdir()
+        self.job.drafts.mkdir()
+        resumes = self.inputs.digest if self._trains else None
         with (
-            run.journal.run(str(step), self.inputs.params, self.parent_run) as run_id,
+            self.journal.run(str(step), self.inputs.params, self.parent_run, resumes) as run_id,
             terminal.progress(str(step)) as advance,
         ):
-            digest, log = self.inputs.digest, partial(run.journal.log, run_id)
-            shared = step.pipeline.workspace, step.pipeline.params, step.pipeline.graph.shards
+            log, attach = partial(self.journal.log, run_id), partial(self.journal.attach, run_id)
             try:
-                self.function(Job(step.name, *shared, digest, self._drafts, run.stop, advance, log))
-                if step.name == "report":
-                    run.journal.attach(run_id, self._drafts / "report")
+                wait_for(
+                    partial(self.function, replace(self.job, advance=advance, log=log, attach=attach)), stop
+                )
             except (Interrupted, StageFailed):
                 raise
             except Exception as error:
                 logging.getLogger(__name__).exception("%s failed", step)
-                run.stop.request(StageFailed(f"{step} failed. {_cause(error)}"))
-            run.stop.check()
+                stop.request(StageFailed(f"{step} failed. {_cause(error)}"))
+            stop.check()
         terminal.err.print(f"{step}: done in {terminal.duration(time.monotonic() - began)}")
 
     def finish(self) -> None:
@@ -72,15 +75,18 @@ class Execution:
         graph, name = self.step.pipeline.graph, self.step.name
         if graph.inputs(name) != self.inputs:
             raise UserError(f"The inputs of {self.step} changed while it ran, so it was dropped. Run again.")
-        publish(self.step.pipeline.workspace, self._drafts, graph.outputs(name))
-        kind, _, dataset = name.partition("@")
-        if kind == "ingest":
-            graph.link_shards(dataset)
+        publish(self.job.workspace, self.job.drafts, graph.outputs(name))
+        if stages.kind(name) == "ingest":
+            graph.link_shards(self.job.key)
+
+    def tidy(self) -> None:
+        """Once the outputs are committed."""
+        if self._trains:
+            checkpoints.discard(self.job)
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, UserError):
-        return str(error)
-    # Ray's errors hold the worker's whole traceback, which ends with the cause.
-    last_line = textwrap.shorten(str(error).strip().rpartition("\n")[2], 240)
-    return f"{type(error).__name__}: {last_line}\nThe traceback is in {terminal.log_file}."
+    unforeseen = (
+        f"{type(error).__name__}: {failures.last_line(error)}\nThe traceback is in {terminal.log_file}."
+    )
+    return failures.of_user(error) or unforeseen

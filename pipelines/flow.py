@@ -39,6 +39,7 @@ def run(project: str, executor: Executor, agenda: Agenda, slots: int, parent_run
                 futures[execution.step].result()
                 execution.finish()
                 agenda.commit(execution.step)
+                execution.tidy()
             except Empty:
                 continue
             except Exception as error:

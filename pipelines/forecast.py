@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 
+from pipelines import cluster
 from pipelines.workspace.params import Params
 from tracking.config import Schedule, Weights
 from tracking.errors import UserError
@@ -59,6 +60,8 @@ def cpu_cost(work: float) -> str | None:
     """Says how long so many multiply-adds would keep the CPU busy, if that is long and there is no GPU."""
     days = work and work / _multiply_adds_per_second() / 86400
     if days < DAYS_THAT_NEED_CONSENT:
+        return None
+    if cluster.address():  # It has its own check: compute.require_gpu.
         return None
     import torch  # Takes seconds.
 

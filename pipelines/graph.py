@@ -18,6 +18,7 @@ from pipelines.shards import Shards, pointer_file
 from pipelines.workspace import Workspace, fingerprint, pins
 from pipelines.workspace.params import Storage
 from tracking.errors import UserError
+from tracking.store.outages import patiently
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ class Graph:
 
     def commit(self, name: str) -> None:
         stage = self._stages[name]
-        stage.save()
+        patiently(stage.save)  # It lists a source on S3.
         stage.commit()
         stage.dump(update_pipeline=False)
 

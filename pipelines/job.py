@@ -23,9 +23,11 @@ class Job:
     """A hash of the stage's inputs."""
     drafts: Path
     stop: Stop
-    advance: Advance
-    log: Callable[[dict[str, float], int], None]
+    advance: Advance = lambda _done, _total: None
+    log: Callable[[dict[str, float], int], None] = lambda _metrics, _step: None
     """Takes metrics and their step."""
+    attach: Callable[[Path], None] = lambda _folder: None
+    """Keeps a folder with the stage's MLflow run."""
 
     @property
     def key(self) -> str:

@@ -75,10 +75,12 @@ def run_stage(workspace: Workspace, name: str) -> None:
             if name not in graph.select([name]):
                 raise UserError(f"Name one stage, such as {graph.select([name])[-1]}.")
             executor = Executor(Journal(workspace, params.project), stop)
-            driver.start_ray([name], stop)
-            execution = executor.prepare(Step(Pipeline(workspace, params, graph), name))
+            step = Step(Pipeline(workspace, params, graph), name)
+            driver.start_ray([step], stop)
+            execution = executor.prepare(step)
             execution.work()
             execution.finish()
+            execution.tidy()
 
 
 def _undoing_settings(workspace: Workspace) -> ExitStack:

@@ -7,16 +7,19 @@ each dataset lets `dvc push`, `pull` and `gc` handle them all the same.
 import hashlib
 import json
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+from pipelines import cluster
 from pipelines.workspace import Workspace
 from pipelines.workspace.params import Storage
 from tracking.errors import UserError
 from tracking.files import replacing
+from tracking.store.outages import patiently
 from tracking.store.places import READERS, Place, Remote, Server
 
 
@@ -24,28 +27,32 @@ from tracking.store.places import READERS, Place, Remote, Server
 class Shards:
     objects: Path
     """The cache's `files/md5` folder."""
-    indexes: Path
+    indexes: PathLike[str]
     """Where a node keeps the indexes that it builds."""
     remote: Place | None = None
     """The remote's `files/md5` folder, if shards are written there."""
+    shelf: Place | None = None
+    """On a cluster: the remote's folder for what isn't DVC's, such as checkpoints."""
 
     @classmethod
     def of(cls, repo: Any, workspace: Workspace, storage: Storage) -> Self:
-        cache = workspace.state / "cache"
-        objects, indexes = Path(repo.cache.local.path), cache / "indexes"
-        if storage.place == "local":
-            return cls(objects, indexes)
+        shared, objects = bool(cluster.address()), Path(repo.cache.local.path)
+        cache = cluster.NodeFolder if shared else (workspace.state / "cache").joinpath
+        if storage.place == "local" and not shared:
+            return cls(objects, cache("indexes"))
         if not repo.config["core"].get("remote"):
-            raise UserError("storage.place is remote, and there is none. Run `dvc remote add -d NAME URL`.")
+            why = "RAY_ADDRESS names a cluster" if shared else "storage.place is remote"
+            raise UserError(f"{why}, so shards go to DVC's remote. Name one: `dvc remote add -d NAME URL`.")
         remote = repo.cloud.get_remote()
-        if remote.fs.protocol == "local":
-            return cls(objects, indexes, Path(remote.odb.path))
-        if remote.fs.protocol != "s3":
+        if remote.fs.protocol not in ("local", "s3"):
             raise UserError(
                 f"Shards can be on S3 or a shared disk, but the DVC remote is {remote.fs.protocol}."
             )
-        server = Server("s3", remote.fs.fs_args, cache / "ranges", int(storage.cache_gb * 1e9))
-        return cls(objects, indexes, Remote(server, remote.odb.path))
+        root: Place = Path(remote.path)
+        if remote.fs.protocol == "s3":
+            server = Server("s3", remote.fs.fs_args, cache("ranges"), int(storage.cache_gb * 1e9))
+            root = Remote(server, remote.path.rstrip("/"))
+        return cls(objects, cache("indexes"), root / "files" / "md5", root / "trackpipe" if shared else None)
 
     @property
     def readers(self) -> int:
@@ -63,9 +70,11 @@ class Shards:
         return all(_exists(_object(self.objects, md5)) for md5 in self.missing(md5s))
 
     def place(self, md5: str, dataset: str) -> Place:
-        """The cache's copy, if there is one."""
+        """The cache's copy, if there is one and the workers can read it."""
         if _exists(cached := _object(self.objects, md5)):
-            return cached
+            if not (self.shelf and self.remote):
+                return cached
+            _put(Path(str(cached)), _object(self.remote, md5), shutil.copyfile)
         if self.remote is None:
             raise UserError(
                 f"A shard of {dataset} is not in DVC's cache. Fetch it with `dvc pull`, "
@@ -96,25 +105,24 @@ def pointer_file(root: Path, dataset: str) -> Path:
 
 
 def _object(folder: Place, name: str) -> Place:
-    path = f"{name[:2]}/{name[2:]}"
-    return Remote(folder.server, f"{folder.path}/{path}") if isinstance(folder, Remote) else folder / path
+    return folder / name[:2] / name[2:]
 
 
 def _exists(place: Place) -> bool:
     if isinstance(place, Path):
         return place.is_file()
     try:  # s3fs's `isfile` would take a refusal or an outage for absence.
-        return bool(place.server.files.info(place.path))
+        return bool(patiently(lambda: place.server.files.info(place.path)))
     except FileNotFoundError:
         return False
 
 
-def _put(file: Path, place: Place) -> None:
+def _put(file: Path, place: Place, transfer: Callable[[Path, Path], object] = shutil.move) -> None:
     if _exists(place):
         return
     if isinstance(place, Remote):
-        place.server.files.put_file(str(file), place.path)
+        patiently(lambda: place.server.files.put_file(str(file), place.path))
         return
     with replacing(place) as draft:
-        shutil.move(file, draft)
+        transfer(file, draft)
         draft.chmod(0o444)

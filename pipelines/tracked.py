@@ -1,12 +1,12 @@
 """Each tracked sequence's result is kept, so that an evaluation that was killed goes on where it was."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Self
 
+from pipelines import cluster
 from pipelines.workspace import fingerprint, scans
 from tracking import bundle
 from tracking.files import forget_unused
@@ -48,8 +48,7 @@ class Tracked:
 
 def source_files(model: Path, on_gpu: bool, benchmark: Benchmark) -> list[Path]:
     """For sequences outside any workspace. Their results are kept in the user's cache."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "trackpipe", "tracked")
-    kept, states = Tracked.of(model, on_gpu, cache), scans.States()
+    kept, states = Tracked.of(model, on_gpu, cluster.own_cache() / "tracked"), scans.States()
     return [kept.file(benchmark.protocol, states.identity([sequence])) for sequence in benchmark.sequences]
 
 

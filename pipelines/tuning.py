@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipelines import driver, terminal
-from pipelines.agenda import preview
+from pipelines.agenda import Pipeline, Step, preview
 from pipelines.graph import Graph
 from pipelines.job import Job
 from pipelines.journal import Journal
@@ -43,11 +43,12 @@ def tune(workspace: Workspace, tracker: str, trials: int) -> Outcome:
                 log = partial(journal.log, run_id)
                 return _search(
                     Job(name, workspace, params, graph.shards, "", workspace.scratch, stop, advance, log),
+                    Step(Pipeline(workspace, params, graph), f"evaluate@{tracker}"),
                     trials,
                 )
 
 
-def _search(job: Job, trials: int) -> Outcome:
+def _search(job: Job, evaluation: Step, trials: int) -> Outcome:
     held_out = benchmarks.held_out(job, ["val"])
     parts = [(part, its) for part, its in held_out if job.params.datasets[part.dataset].split != "test"]
     count = sum(len(benchmark.sequences) for _, benchmark in parts)
@@ -63,7 +64,7 @@ def _search(job: Job, trials: int) -> Outcome:
         bundle.write(model, job.key, Tuning(inference=inference).applied(settings), [])
         for weights in trained.glob("*.safetensors"):
             (model / weights.name).symlink_to(weights)
-    driver.start_ray([f"evaluate@{job.key}"], job.stop)
+    driver.start_ray([evaluation], job.stop)
     results = iter(tracks.track(job, [(model, part) for model in models for part, _ in parts]))
     rows = []
     for step, inference in enumerate(tried):

@@ -8,7 +8,7 @@ from hypothesis import settings
 from pipelines.services import environment
 from tracking import presets, trackers
 
-pytest_plugins = ["tests.pipelines.s3_server"]
+pytest_plugins = ["tests.pipelines.s3_server", "tests.pipelines.team_services"]
 
 environment.forget_team()
 environment.quieten()
@@ -21,10 +21,14 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests of the one trained workspace go to one process, so that it is trained once."""
+    """Tests that share a costly fixture go to one process, so that it is made once."""
     for item in items:
-        if "trained" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("trained"))
+        for shared in {"trained", "team"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(shared))
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "matrix: each fault on its own; `make test-faults` runs them")
 
 
 @pytest.fixture(scope="session")

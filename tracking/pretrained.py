@@ -1,16 +1,32 @@
 """The one thing that trackpipe downloads: backbone weights, from the Hugging Face hub."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
 from tracking.errors import UserError
 
+_FILE = "model.safetensors"
+_lent: dict[str, Path] = {}
+
+
+@contextmanager
+def lending(folders: dict[str, Path]) -> Iterator[None]:
+    """Meanwhile these folders hold the backbones' weights, so that a cluster's nodes need no hub."""
+    _lent.update(folders)
+    try:
+        yield
+    finally:
+        _lent.clear()
+
 
 def weights(backbone: str) -> Path:
     """The cached file. The hub is contacted only if there is none."""
-    address = (f"timm/{backbone}", "model.safetensors")
+    if backbone in _lent:
+        return _lent[backbone] / _FILE
+    address = (f"timm/{backbone}", _FILE)
     with suppress(FileNotFoundError):
         return Path(hf_hub_download(*address, local_files_only=True))
     try:

@@ -6,7 +6,7 @@ worth keeping goes there, or through links into the workspace's state, so the sa
 
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ def opened(home: Workspace, trials: list[Trial]) -> Iterator[dict[Trial, Pipelin
     workspaces = {trial: Workspace(root / trial.key) for trial in trials}
     with open_repo(home.root) as own, ExitStack() as held:
         for trial, workspace in workspaces.items():
-            held.enter_context(_linked_state(home, workspace))
+            _link_state(home, workspace)
             _furnish(home, workspace, trial, scanned)
         config = {
             "core": {"no_scm": True, "site_cache_dir": str(root / ".dvc" / "site")},
@@ -68,20 +68,11 @@ def _scanned(home: Workspace, trials: list[Trial]) -> dict[str, Any]:
     return scanned | {"watched": scanned["watched"] | dict.fromkeys(folders, pins.NOTHING)}
 
 
-@contextmanager
-def _linked_state(home: Workspace, workspace: Workspace) -> Iterator[None]:
-    """Checkpoints are a trial's own, because a training that ends deletes all of its stage's."""
-    checkpoints = home.state / "checkpoints" / f"trial-{workspace.root.name}"
+def _link_state(home: Workspace, workspace: Workspace) -> None:
     workspace.scratch.mkdir(parents=True)
-    shared = {name: home.state / name for name in ("receipts", "sources", "tracked")}
-    for name, folder in (shared | {"checkpoints": checkpoints}).items():
-        folder.mkdir(parents=True, exist_ok=True)
-        (workspace.state / name).symlink_to(folder)
-    try:
-        yield
-    finally:
-        with suppress(OSError):  # It holds those of a training that was stopped.
-            checkpoints.rmdir()
+    for name in ("checkpoints", "receipts", "sources", "tracked"):
+        (home.state / name).mkdir(exist_ok=True)
+        (workspace.state / name).symlink_to(home.state / name)
 
 
 def _furnish(home: Workspace, workspace: Workspace, trial: Trial, scanned: dict[str, Any]) -> None:

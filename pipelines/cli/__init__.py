@@ -5,10 +5,21 @@ from typing import NoReturn
 
 import typer
 
-from pipelines import terminal
-from pipelines.cli import ablations, data, models, pipeline, score, tracks, tune, ui
+from pipelines import failures, terminal
+from pipelines.cli import (
+    ablations,
+    cluster,
+    data,
+    doctor,
+    models,
+    pipeline,
+    score,
+    services,
+    tracks,
+    tune,
+    ui,
+)
 from pipelines.services import environment, processes
-from tracking.errors import UserError
 
 app = typer.Typer(
     help="Turns labelled video into trained, evaluated, versioned single-object trackers.",
@@ -22,11 +33,13 @@ for command in (
     *(pipeline.demo, pipeline.init, pipeline.run),
     *(ablations.ablate, ablations.paper, tune.tune),
     *(tracks.evaluate, score.score, tracks.track),
-    *(models.models, models.promote, ui.ui),
+    *(models.models, models.promote, ui.ui, doctor.doctor),
 ):
     app.command()(command)
 app.command(hidden=True)(pipeline.stage)
 app.add_typer(data.app, name="data")
+app.add_typer(services.app, name="services")
+app.add_typer(cluster.app, name="cluster")
 app.add_typer(score.submission, name="submission")
 
 
@@ -43,10 +56,10 @@ def _exit_code() -> int:
     except processes.Interrupted as interruption:
         terminal.err.print(f"Stopped: {interruption}. Finished work is kept; run again to go on.")
         return interruption.exit_code
-    except (UserError, OSError) as error:
-        terminal.err.print(f"Error: {error}")
-        return 1
     except Exception as error:
+        if told := failures.of_user(error) or (isinstance(error, OSError) and str(error)):
+            terminal.err.print(f"Error: {told}")
+            return 1
         if type(error).__module__.startswith("botocore"):  # By name, because importing it is slow.
             terminal.err.print(f"Error: S3: {error}. Check AWS_ENDPOINT_URL and your AWS credentials.")
             return 1

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 POLL_SECONDS = 0.25
 
 
-def wait_for(call: Callable[[], Result], stop: Stop, poll: Callable[[], None] = lambda: None) -> Result:
+def wait_for(call: Callable[[], Result], stop: Stop, poll: Callable[[], object] = lambda: None) -> Result:
     """On a stop the call is abandoned. It ends with the process, as does the work that it started."""
     future: Future[Result] = Future()
 

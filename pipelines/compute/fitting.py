@@ -1,104 +1,75 @@
-"""A training, on Ray Train."""
+"""A training, started again from its last checkpoint until it ends."""
 
-import shutil
-import tempfile
-import time
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+import math
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import ray.train
-from ray.train import Checkpoint, CheckpointConfig, RunConfig, ScalingConfig
-from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
-from ray.util.queue import Queue
-
-from pipelines.compute.background import wait_for
+from pipelines import terminal
+from pipelines.cluster import admission
+from pipelines.compute import parcels, room
+from pipelines.compute.attempt import Attempt
+from pipelines.compute.checkpoints import Checkpoints
+from pipelines.compute.worker import Assignment, Recipe
 from pipelines.job import Job
-from pipelines.services import ray_runtime
+from tracking import pretrained
 from tracking.errors import UserError
 from tracking.training import curves
-from tracking.training.loop import Training
-
-CHECKPOINT_SECONDS = 30
-NEWS_SECONDS = 0.5
-
-_STATE, _WEIGHTS = "state.pt", "weights.safetensors"
-
-Prepare = Callable[[str, int], Training[Any]]
-"""Takes the device and the number of feeders."""
 
 
-def fit(job: Job, network: str, prepare: Prepare) -> None:
+def fit(job: Job, network: str, recipe: Recipe) -> None:
     """Trains a network, and writes its weights and its curve as the stage's outputs."""
-    curve = train(job, prepare, job.output(f"models/{job.key}/{network}.safetensors"))
+    curve = train(job, network, recipe, job.output(f"models/{job.key}/{network}.safetensors"))
     curves.write(job.output(f"curves/{job.key}/{network}.csv"), curve)
 
 
-def train(job: Job, prepare: Prepare, weights: Path, turn: int = 0) -> list[curves.Point]:
-    """Trains on a worker. `turn` tells one stage's trainings apart.
+def train(job: Job, network: str, recipe: Recipe, weights: Path, turn: int = 0) -> list[curves.Point]:
+    """`turn` tells one stage's trainings apart."""
+    assignment, restarts = _assigned(job, network, recipe, turn), 0
+    while True:
+        if step := max(assignment.checkpoints.steps(), default=0):
+            terminal.err.print(f"{job.name}: resuming from step {step:,}")
+        attempt = Attempt(job, assignment, step, f"round-{turn}/" * bool(turn))
+        attempt.run()
+        if attempt.finished:
+            weights.write_bytes(attempt.finished.weights)
+            return attempt.finished.curve
+        if attempt.out_of_memory:
+            assignment = _in_smaller_passes(job, assignment)
+            continue
+        restarts = 1 if max(assignment.checkpoints.steps(), default=0) > step else restarts + 1
+        if restarts > job.params.compute.restarts:
+            raise UserError(
+                f"It gave up because {attempt.fault}, and {restarts - 1} restarts (compute.restarts) brought "
+                f"no new checkpoint. {terminal.log_file} has the tracebacks."
+            )
+        terminal.err.print(f"{job.name}: restarting, because {attempt.fault}")
 
-    Checkpoints are named by the stage's inputs, so a run that was stopped resumes unless those changed.
-    """
-    checkpoints = job.workspace.state / "checkpoints" / job.name / str(turn)
-    news, gpu = Queue(actor_options={"num_cpus": 0}), ray_runtime.has_gpu()
-    cores = ray_runtime.threads_per_training()
-    curve: list[curves.Point] = []
 
-    def read_news() -> None:
-        for message in news.get_nowait_batch(news.qsize()):
-            if isinstance(message, UserError):
-                raise message
-            step, steps, points = message
-            job.advance(step, steps)
-            for point in points:
-                job.log({name: value for name, value in point.items() if name != "step"}, point["step"])
-            curve.extend(points)
-
-    # One worker needs no process group, whose store would listen on every interface.
-    trainer = DataParallelTrainer(
-        partial(_work, partial(prepare, "cuda", cores) if gpu else partial(prepare, "cpu", 0), news),
-        train_loop_config={},
-        scaling_config=ScalingConfig(use_gpu=gpu, resources_per_worker={"CPU": cores}),
-        run_config=RunConfig(job.digest, str(checkpoints), checkpoint_config=CheckpointConfig(num_to_keep=1)),
+def _assigned(job: Job, network: str, recipe: Recipe, turn: int) -> Assignment:
+    compute, training = job.params.compute, job.key if network == "tracker" else network
+    share = room.share(compute, training, recipe.schedule.batch)
+    if share.workers < compute.workers.get(training, 1):
+        terminal.err.print(f"{job.name}: a batch of {recipe.schedule.batch} is enough for only {share}")
+    backbones = [recipe.backbone] if recipe.backbone else []
+    return Assignment(
+        recipe,
+        job.params.seed,
+        share,
+        job.shards.readers,
+        {name: parcels.send(job, pretrained.weights(name).parent) for name in backbones},
+        Checkpoints.of(job, turn),
+        compute.checkpoint_seconds,
+        admission.guard(),
     )
-    result = wait_for(trainer.fit, job.stop, read_news)
-    assert result.checkpoint
-    shutil.copyfile(Path(result.checkpoint.path, _WEIGHTS), weights)
-    shutil.rmtree(checkpoints)
-    with suppress(OSError):  # A later turn may have been stopped.
-        checkpoints.parent.rmdir()
-    return curve
 
 
-def _work(prepare: Callable[[], Training[Any]], news: Queue, _config: dict[str, Any]) -> None:
-    try:
-        training = prepare()
-        if checkpoint := ray.train.get_checkpoint():
-            with checkpoint.as_directory() as folder:
-                training.load_checkpoint(Path(folder, _STATE))
-        _train(training, news)
-    except UserError as error:
-        news.put(error)
-
-
-def _train(training: Training[Any], news: Queue) -> None:
-    steps = training.schedule.steps
-    news.put((training.step, steps, training.curve))
-    told = saved = time.monotonic()
-    for point in training.run():
-        if point or time.monotonic() - told > NEWS_SECONDS:
-            news.put((training.step, steps, [point] if point else []))
-            told = time.monotonic()
-        if point and training.step < steps and told - saved > CHECKPOINT_SECONDS:
-            _save(training)
-            saved = told
-    _save(training)
-
-
-def _save(training: Training[Any]) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        training.save_checkpoint(Path(folder, _STATE))
-        Path(folder, _WEIGHTS).write_bytes(training.safetensors())
-        ray.train.report(training.curve[-1], Checkpoint.from_directory(folder))
+def _in_smaller_passes(job: Job, assignment: Assignment) -> Assignment:
+    """The batch stays as it is: its parts' gradients add up."""
+    schedule = assignment.recipe.schedule
+    size = min(schedule.micro_batch or schedule.batch, math.ceil(schedule.batch / assignment.share.workers))
+    if size <= 2:
+        raise UserError("The GPU's memory can't hold two samples. Free it, or train a smaller model.")
+    size = math.ceil(size / 2)
+    terminal.err.print(f"{job.name}: the GPU's memory is full, so each worker takes {size} samples at a time")
+    schedule = schedule.model_copy(update={"micro_batch": size})
+    return replace(assignment, recipe=replace(assignment.recipe, schedule=schedule))

@@ -6,9 +6,11 @@ from typing import Any, TypeVar
 
 import ray.data
 
+from pipelines import failures
+from pipelines.cluster import admission
+from pipelines.compute import room
 from pipelines.compute.background import wait_for
 from pipelines.job import Job
-from pipelines.services import ray_runtime
 from tracking.errors import UserError, refuse
 
 Item = TypeVar("Item")
@@ -24,30 +26,42 @@ def map_items(
     costs: Sequence[int],
     failure: str,
     networks: bool = False,
-) -> list[Result]:
+    here: bool = False,
+    keep: Callable[[int, Result], Any] = lambda _index, result: result,
+) -> list[Any]:
     """Results in the items' order. Every `UserError` is gathered, and refused in one, headed `failure`.
 
-    A function that runs `networks` gets a share of a GPU, if there is one.
+    A function that runs `networks` gets a share of a GPU, if there is one. One that reads the driver's
+    files runs `here`. The driver passes each result through `keep`, as soon as it has it.
     """
     if not items:
         return []
+    needs, guard = room.Share(1, 1, networks and room.has_gpu()), admission.guard()
+    if here and not needs.fits(admission.own_node()):
+        raise UserError(
+            "This node alone has the files, and it offers no CPU. Give it one, or put them on S3."
+        )
+    options = admission.on(admission.own_node()) if here else {}
 
     def apply(row: dict[str, Any]) -> dict[str, Any]:
         try:
+            guard()
             outcome: object = function(pickle.loads(row["item"]))
-        except UserError as error:
-            outcome = error
+        except Exception as error:
+            if not (told := failures.of_user(error, admission.name_of(admission.own_node()))):
+                raise
+            outcome = UserError(told)
         return {"index": row["index"], "outcome": pickle.dumps(outcome)}
 
     class Worker:
         __call__ = staticmethod(apply)
 
     def mapped(dataset: ray.data.Dataset) -> ray.data.Dataset:
-        if not (networks and ray_runtime.has_gpu()):
-            return dataset.map(apply)
+        if not needs.gpu:
+            return dataset.map(apply, **options)
         # Ray would start a process for each task on a GPU. Actors last, and free the GPU when all is done.
         pool = ray.data.ActorPoolStrategy(min_size=1, max_size=len(items))
-        return dataset.map(Worker, compute=pool, num_cpus=1, num_gpus=1 / TRACKERS_PER_GPU)
+        return dataset.map(Worker, compute=pool, num_cpus=1, num_gpus=1 / TRACKERS_PER_GPU, **options)
 
     def gather() -> list[Any]:
         longest_first = sorted(range(len(items)), key=lambda index: -costs[index])
@@ -55,11 +69,13 @@ def map_items(
         outcomes, done, total = {}, 0, sum(costs)
         job.advance(done, total)
         for row in mapped(ray.data.from_items(rows, override_num_blocks=len(rows))).iter_rows():
-            outcomes[row["index"]] = pickle.loads(row["outcome"])
-            done += costs[row["index"]]
+            index, outcome = row["index"], pickle.loads(row["outcome"])
+            outcomes[index] = outcome if isinstance(outcome, UserError) else keep(index, outcome)
+            done += costs[index]
             job.advance(done, total)
         return [outcomes[index] for index in range(len(items))]
 
-    outcomes = wait_for(gather, job.stop)
-    refuse(failure, [line for o in outcomes if isinstance(o, UserError) for line in str(o).splitlines()])
+    outcomes = wait_for(gather, job.stop, room.Waiting(job.name, needs, job.params.compute).for_nodes)
+    problems = (line for o in outcomes if isinstance(o, UserError) for line in str(o).splitlines())
+    refuse(failure, list(dict.fromkeys(problems)))
     return outcomes

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-import socket
 import sqlite3
 from contextlib import closing
-from http.client import HTTPException
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.request import urlopen
 
 from filelock import FileLock
 
+from pipelines.downloads import redacted
 from pipelines.workspace import Workspace
 from tracking.errors import UserError
 
@@ -67,15 +66,32 @@ def experiment(client: MlflowClient, workspace: Workspace, project: str) -> str:
     return client.create_experiment(project, artifacts, {"mlflow.experimentKind": "custom_model_development"})
 
 
+@cache  # A server that goes away later is waited for.
 def _require_server(uri: str) -> None:
-    """MLflow would retry a mistyped address for minutes, in silence. Other faults are left to it."""
-    if "@" in uri:  # urllib would take a user name for part of the host.
+    """MLflow would retry a mistyped address for minutes, in silence."""
+    from mlflow.exceptions import MlflowException
+    from mlflow.utils.credentials import get_default_host_creds
+    from mlflow.utils.rest_utils import http_request
+
+    if not uri.startswith("http"):
         return
+    search, shown = "/api/2.0/mlflow/experiments/search?max_results=1", redacted(uri)
     try:
-        urlopen(f"{uri.rstrip('/')}/health", timeout=10).close()
-    except (OSError, ValueError, HTTPException) as error:
-        if isinstance(getattr(error, "reason", None), ConnectionRefusedError | socket.gaierror):
-            raise UserError(f"No MLflow server answers at {uri}. Check MLFLOW_TRACKING_URI.") from error
+        answer = http_request(
+            get_default_host_creds(uri), search, "GET", max_retries=0, timeout=30, raise_on_status=False
+        )
+    except MlflowException as error:
+        raise UserError(f"No MLflow server answers at {shown}. Check MLFLOW_TRACKING_URI.") from error
+    if answer.status_code in (401, 403):
+        raise UserError(
+            f"MLflow at {shown} refuses this login. Set MLFLOW_TRACKING_USERNAME and "
+            "MLFLOW_TRACKING_PASSWORD, which `trackpipe services env` prints."
+        )
+    if not answer.ok:
+        raise UserError(
+            f"{shown} answers {answer.status_code} {answer.reason}. "
+            "Check MLFLOW_TRACKING_URI, and that the server's database is running."
+        )
 
 
 def _relocate(home: Path, before: str) -> None:

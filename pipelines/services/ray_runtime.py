@@ -1,61 +1,74 @@
-"""The one Ray runtime that all stages of a run share."""
+"""The one Ray runtime that all stages of a run share: the team's cluster, or one of the run's own."""
 
+import logging
 import os
 import secrets
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import ray
 
-from pipelines.services import processes
+from pipelines import cluster
+from pipelines.cluster import contact
+from pipelines.services import environment, processes
 
-MAX_THREADS = 8
 OBJECT_STORE_BYTES = 1 << 30
+
+_FOR_WORKERS = environment.QUIET | {"OPENCV_FOR_THREADS_NUM": "1"}
+"""Never credentials: Ray writes these to its logs."""
 
 
 def start() -> None:
-    """Starts Ray on this machine. Call it on the main thread: Ray's processes die with their starter."""
-    # Not under the workspace, because a socket's path holds only 107 bytes.
-    state = Path(tempfile.mkdtemp(prefix="ray-", dir="/tmp"))
-    processes.scratch_folders.append(state)
-    # Without this file in its home, a Ray head probes the clouds' metadata addresses.
-    (state / "ray_bootstrap_config.yaml").write_text("{}")
-    (state / "token").write_text(secrets.token_hex(32))
-    home = str(Path.home())
-    os.environ.pop("RAY_ADDRESS", None)
+    """Call it on the main thread: Ray's processes die with their starter."""
+    if ray.is_initialized():
+        return
     os.environ.update(
-        HOME=str(state),
-        RAY_AUTH_MODE="token",
-        RAY_AUTH_TOKEN_PATH=str(state / "token"),
         RAY_DATA_DISABLE_PROGRESS_BARS="1",
         RAY_TRAIN_HEALTH_CHECK_INTERVAL_S="0.5",
         RAY_TRAIN_METRICS_ENABLED="0",
     )
-    try:
+    if address := cluster.address():
+        _connect(address)
+    else:
+        _start_own()
+
+
+def _connect(address: str) -> None:
+    if os.environ.get("RAY_AUTH_TOKEN"):
+        os.environ.setdefault("RAY_AUTH_MODE", "token")
+    _, head = contact.reach(address)
+    with contact.explaining(address):
+        ray.init(head, runtime_env={"env_vars": _FOR_WORKERS}, logging_level=logging.ERROR)
+
+
+def _start_own() -> None:
+    home = str(Path.home())
+    with own_home() as state:
+        (state / "token").write_text(secrets.token_hex(32))
+        os.environ.pop("RAY_AUTH_TOKEN", None)
+        os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN_PATH=str(state / "token"))
         ray.init(
             address="local",
             include_dashboard=False,
             object_store_memory=OBJECT_STORE_BYTES,
-            runtime_env={"env_vars": {"HOME": home, "OPENCV_FOR_THREADS_NUM": "1"}},
+            runtime_env={"env_vars": _FOR_WORKERS | {"HOME": home}},
             _temp_dir=str(state),
         )
+
+
+@contextmanager
+def own_home() -> Iterator[Path]:
+    """A folder for Ray's state, which is also the home of the processes that start meanwhile."""
+    # Not under the workspace, because a socket's path holds only 107 bytes.
+    state, home = Path(tempfile.mkdtemp(prefix="ray-", dir="/tmp")), Path.home()
+    processes.scratch_folders.append(state)
+    # Without this file in its home, a Ray head probes the clouds' metadata addresses.
+    (state / "ray_bootstrap_config.yaml").write_text("{}")
+    (state / ".aws").symlink_to(home / ".aws")
+    os.environ["HOME"] = str(state)
+    try:
+        yield state
     finally:
-        os.environ["HOME"] = home
-
-
-def threads_per_training() -> int:
-    """Half the machine, so that two trainings run side by side: small networks scale badly over threads."""
-    return min(max(1, _cpus() // 2), MAX_THREADS)
-
-
-def slots() -> int:
-    """How many stages fit side by side."""
-    return _cpus() // threads_per_training()
-
-
-def has_gpu() -> bool:
-    return bool(ray.cluster_resources().get("GPU"))
-
-
-def _cpus() -> int:
-    return max(1, int(ray.cluster_resources()["CPU"]))
+        os.environ["HOME"] = str(home)

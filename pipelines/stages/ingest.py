@@ -20,6 +20,7 @@ from pipelines.workspace import fingerprint, pins, sources
 from tracking.errors import UserError
 from tracking.files import read_json, write_json
 from tracking.store.config import Windows
+from tracking.store.outages import patiently
 from tracking.store.pack import pack
 
 
@@ -28,18 +29,28 @@ def run(job: Job) -> None:
     windows = None if dataset.role == "test" else job.params.store
     recipe = [fingerprint.of_code("tracking.store.pack"), windows and windows.model_dump()]
     receipts = job.workspace.state / "receipts"
-    plans = {receipts / f"{fingerprint.of_value([recipe, p.identity])}.json": p for p in _plans(job)}
+    plans = {
+        receipts / f"{fingerprint.of_value([recipe, p.identity])}.json": p
+        for p in patiently(partial(_plans, job))
+    }
     done = {receipt: read_json(receipt) for receipt in plans if receipt.exists()}
     lost = job.shards.missing(shard["md5"] for shard in done.values())
     due = {r: plan for r, plan in plans.items() if r not in done or done[r]["md5"] in lost}
-    packed = map_items(
+    order = list(due)
+
+    def keep(index: int, shard: manifests.Shard) -> None:
+        write_json(order[index], shard)
+        done[order[index]] = shard
+
+    map_items(
         job,
-        partial(_pack, windows, job.shards, job.drafts),
-        list(due.items()),
+        partial(_pack, windows, job.shards, None if job.shards.shelf else job.drafts),
+        list(due.values()),
         [plan.frames for plan in due.values()],
         f"Can't pack {job.key}. Mend these, or leave them out with `trackpipe data exclude {job.key} --bad`",
+        here=any(plan.is_local for plan in due.values()),
+        keep=keep,
     )
-    done |= zip(due, packed, strict=True)
     shards = [done[receipt] for receipt in plans]
     manifests.write(job.output(manifests.file(job.key)), shards)
     sizes = {shard["md5"]: shard["bytes"] for shard in shards}
@@ -90,11 +101,9 @@ def _is_all_stored(job: Job) -> bool:
     )
 
 
-def _pack(windows: Windows | None, shards: Shards, scratch: Path, work: tuple[Path, Plan]) -> manifests.Shard:
-    receipt, plan = work
+def _pack(windows: Windows | None, shards: Shards, scratch: Path | None, plan: Plan) -> manifests.Shard:
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         file = Path(folder, "shard.arrow")
-        rows = pack(plan.sequences(), windows, file)
+        rows = patiently(lambda: pack(plan.sequences(), windows, file))
         size = file.stat().st_size
-        write_json(receipt, shard := {"md5": shards.add(file), "bytes": size, "sequences": rows})
-    return shard
+        return {"md5": shards.add(file), "bytes": size, "sequences": rows}

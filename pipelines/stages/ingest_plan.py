@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +26,8 @@ class Plan:
     identity: str
     """Changes with anything that it would read."""
     frames: int
+    is_local: bool = False
+    """Whether it reads the driver's disk."""
 
     def sequences(self) -> list[Sequence]:
         return [sequence for read in self.reads for sequence in read()]
@@ -42,7 +44,7 @@ def of_source(root: Path, dataset: Dataset) -> list[Plan]:
             stills.append((sequences[0].group, plan))
         else:
             videos.append(plan)
-    return [*videos, *_bucketed(stills)]
+    return [replace(plan, is_local=isinstance(root, Path)) for plan in (*videos, *_bucketed(stills))]
 
 
 def of_store(manifest: Path, shards: Shards, dataset: Dataset) -> list[Plan]:

@@ -26,6 +26,7 @@ def run(job: Job) -> None:
         for network in job.params.networks(name)
     }
     page.write(job.output("report"), f"{job.params.project}: tracker report", sections, losses)
+    job.attach(job.output("report"))
 
 
 def _entry(job: Job, results: str, part: Part, benchmark: Benchmark) -> Entry:

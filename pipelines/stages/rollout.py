@@ -5,11 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, islice
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import save_file
 
+from pipelines.compute import parcels
 from pipelines.compute.fitting import train
 from pipelines.compute.mapping import map_items
 from pipelines.job import Job
@@ -33,7 +35,7 @@ def run(job: Job) -> None:
     records = _round(job, episodes, models, gated=False)
     for turn in range(1, settings.rollout.rounds):
         interim = shutil.copytree(models, job.drafts / f"round-{turn}", ignore=lambda *_: [_EVALUATOR])
-        train(job, train_evaluator.training(job, records), interim / _EVALUATOR, turn)
+        train(job, "evaluator", train_evaluator.recipe(job, records), interim / _EVALUATOR, turn)
         records = _round(job, episodes, interim, gated=True)
     for role, record in records.items():
         save_file(record, job.output(f"rollouts/{job.key}/{role}.safetensors"))
@@ -51,7 +53,7 @@ def _plan(job: Job, role: str, budget: int) -> list[Episode]:
 def _round(job: Job, episodes: dict[str, list[Episode]], weights: Path, gated: bool) -> dict[str, Record]:
     """The records of each role that has any, laid end to end."""
     settings = job.params.tracker(job.key)
-    work = partial(_roll_out, settings, weights, gated, job.digest)
+    work = partial(_roll_out, settings, parcels.send(job, weights), gated, job.digest)
     records = _record(job, work, episodes)
     if settings.rollout.recipe == "paper" and any(needs_throws(own) for own in records.values() if own):
         again = {role: [replace(episode, throws=True) for episode in its] for role, its in episodes.items()}
@@ -71,13 +73,15 @@ def _record(
     return {role: list(islice(records, len(its))) for role, its in episodes.items()}
 
 
-def _roll_out(settings: Settings, weights: Path, gated: bool, digest: str, episode: Episode) -> Record:
+def _roll_out(
+    settings: Settings, weights: PathLike[str], gated: bool, digest: str, episode: Episode
+) -> Record:
     return roll_out(episode, settings, _networks(settings.model_dump_json(), weights, gated, digest), gated)
 
 
 @lru_cache(maxsize=1)
-def _networks(settings: str, weights: Path, gated: bool, _digest: str) -> TorchRun:
+def _networks(settings: str, weights: PathLike[str], gated: bool, _digest: str) -> TorchRun:
     """A worker may outlive the files in `weights`, so the stage's inputs are part of the key."""
     return TorchRun(
-        (networks if gated else ungated_networks)(Settings.model_validate_json(settings)), weights
+        (networks if gated else ungated_networks)(Settings.model_validate_json(settings)), Path(weights)
     )

@@ -1,12 +1,13 @@
 """Bundles over stored sequences, a sequence to a Ray task."""
 
 from functools import lru_cache
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
+from pipelines.compute import parcels, room
 from pipelines.compute.mapping import map_items
 from pipelines.job import Job
-from pipelines.services import ray_runtime
 from pipelines.stages.split_files import Part
 from pipelines.tracked import Tracked
 from tracking.base import Tracker
@@ -17,7 +18,7 @@ from tracking.store.shard import Stored
 
 
 class _Work(NamedTuple):
-    model: Path
+    model: PathLike[str]
     protocol: str
     stored: Stored
     file: Path
@@ -25,25 +26,31 @@ class _Work(NamedTuple):
 
 def track(job: Job, pairs: list[tuple[Path, Part]]) -> list[list[Result]]:
     """Each bundle's results on its part. Sequences that were tracked before are not tracked again."""
-    cache, on_gpu = job.workspace.state / "tracked", ray_runtime.has_gpu()
+    cache, on_gpu = job.workspace.state / "tracked", room.has_gpu()
     kept = {model: Tracked.of(model, on_gpu, cache) for model in dict(pairs)}
+    sent = {model: parcels.send(job, model) for model in kept}
     work = [
-        [_Work(model, part.protocol, s, kept[model].file(part.protocol, s.identity)) for s in part.scorable]
+        [
+            _Work(sent[model], part.protocol, s, kept[model].file(part.protocol, s.identity))
+            for s in part.scorable
+        ]
         for model, part in pairs
     ]
     due = [item for items in work for item in items if not item.file.exists()]
     frames = [len(item.stored.sequence().boxes) for item in due]
-    map_items(job, _track, due, frames, "Can't evaluate", networks=True)
+    map_items(
+        job, _track, due, frames, "Can't evaluate", networks=True, keep=lambda at, new: new.save(due[at].file)
+    )
     job.log({"tracked": len(due), "reused": sum(map(len, work)) - len(due)}, 0)
     return [[Result.load(item.file) for item in items] for items in work]
 
 
-def _track(work: _Work) -> None:
+def _track(work: _Work) -> Result:
     tracker = _loaded(work.model, work.file.parent.name)
-    PROTOCOLS[work.protocol].run(tracker, work.stored.sequence()).save(work.file)
+    return PROTOCOLS[work.protocol].run(tracker, work.stored.sequence())
 
 
 @lru_cache(maxsize=2)
-def _loaded(model: Path, _identity: str) -> Tracker:
+def _loaded(model: PathLike[str], _identity: str) -> Tracker:
     """A worker may outlive the files at that path."""
     return load_tracker(model)

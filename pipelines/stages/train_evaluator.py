@@ -4,20 +4,20 @@ from functools import partial
 
 from safetensors.numpy import load_file
 
-from pipelines.compute.fitting import Prepare, fit
+from pipelines.compute.fitting import fit
+from pipelines.compute.worker import Recipe
 from pipelines.job import Job
 from tracking.errors import UserError
 from tracking.fqtrack import evaluator
 from tracking.fqtrack.rollout import Record
-from tracking.training.loop import Training
 
 
 def run(job: Job) -> None:
     records = {file.stem: load_file(file) for file in job.input(f"rollouts/{job.key}").glob("*.safetensors")}
-    fit(job, "evaluator", training(job, records))
+    fit(job, "evaluator", recipe(job, records))
 
 
-def training(job: Job, records: dict[str, Record]) -> Prepare:
+def recipe(job: Job, records: dict[str, Record]) -> Recipe:
     """`records` has the rollouts of each role, laid end to end."""
     settings = job.params.tracker(job.key).evaluator
     histories = {role: evaluator.Histories.of(record, settings) for role, record in records.items()}
@@ -27,4 +27,4 @@ def training(job: Job, records: dict[str, Record]) -> Prepare:
             f"it longer, raise {job.key}.rollout.frames, or set {job.key}.inference.quality_gate=false."
         )
     task = partial(evaluator.task, settings, learned)
-    return partial(Training, task, learned, histories.get("val"), settings.training, job.params.seed)
+    return Recipe(task, learned, histories.get("val"), settings.training)

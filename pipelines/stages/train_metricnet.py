@@ -3,14 +3,13 @@
 from functools import partial
 
 from pipelines.compute.fitting import fit
+from pipelines.compute.worker import Recipe
 from pipelines.job import Job
 from pipelines.stages import split_files
-from tracking import pretrained
 from tracking.errors import UserError
 from tracking.fqtrack import metricnet
 from tracking.fqtrack.gate import HISTORY
 from tracking.fqtrack.rollout import can_roll_out
-from tracking.training.loop import Training
 
 
 def run(job: Job) -> None:
@@ -22,11 +21,6 @@ def run(job: Job) -> None:
             f"none. Add some, or run with --set {job.key}.inference.quality_gate=false."
         )
     settings = job.params.tracker(job.key).metricnet
-    pretrained.weights(settings.model.backbone)
     data = split_files.mixtures(job, settings.datasets, stills=not settings.model.fine_tune)
     task = partial(metricnet.task, settings.model, data[0])
-    fit(
-        job,
-        "metricnet",
-        partial(Training, task, *data, settings.training, job.params.seed, threads=job.shards.readers),
-    )
+    fit(job, "metricnet", Recipe(task, *data, settings.training, settings.model.backbone))

@@ -5,10 +5,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, create_model, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
 from tracking import trackers
-from tracking.config import Config, Fraction, TrackerConfig, Weights
+from tracking.config import Config, Fraction, Schedule, TrackerConfig, Weights
 from tracking.datasets.layouts import LAYOUTS, default_split
 from tracking.errors import UserError
 from tracking.store.config import Windows
@@ -90,9 +98,35 @@ class Split(Config):
 
 class Storage(Config):
     place: Literal["local", "remote"] = "local"
-    """Where shards are written: DVC's cache, or its default remote, from which workers then read them."""
+    """Where shards are written: DVC's cache, or its default remote, as they always are on a cluster."""
     cache_gb: PositiveFloat = 20.0
     """The most that each node keeps of what it reads from S3."""
+
+
+class Compute(Config):
+    workers: dict[str, PositiveInt] = Field(default_factory=dict)
+    """By training: fqtrack, gfetrack, metricnet or evaluator. One that isn't named has 1."""
+    cpus: PositiveInt | None = None
+    """Each worker's. By default half a node's, or its GPU's part of them, up to 8."""
+    require_gpu: bool = False
+    """Refuse to train on CPUs."""
+    checkpoint_seconds: PositiveFloat = 60.0
+    stall_minutes: PositiveFloat = 10.0
+    """A training that is silent this long is restarted. Work waits as long for lost nodes."""
+    restarts: NonNegativeInt = 3
+    """In a row, without a new checkpoint."""
+
+    @field_validator("workers")
+    @classmethod
+    def _of_trainings(cls, workers: dict[str, int]) -> dict[str, int]:
+        known = [*trackers.TRACKERS, "metricnet", "evaluator"]
+        if unknown := set(workers) - set(known):
+            raise ValueError(f"choose from {', '.join(known)}, not {', '.join(sorted(unknown))}")
+        return workers
+
+    def workers_of(self, training: str, batch: int) -> int:
+        """Batch norm needs two samples on each."""
+        return min(self.workers.get(training, 1), batch // 2)
 
 
 class Params(Config):
@@ -106,6 +140,7 @@ class Params(Config):
     store: Windows = Windows()
     storage: Storage = Storage()
     split: Split = Split()
+    compute: Compute = Compute()
 
     @field_validator("trackers", mode="before")
     @classmethod
@@ -146,6 +181,17 @@ class Params(Config):
 
     def networks(self, tracker: str) -> list[str]:
         return ["tracker", "metricnet", "evaluator"] if tracker in self.gated else ["tracker"]
+
+    def trainings(self, stage: str) -> dict[str, Schedule]:
+        """Those that a stage runs, by their names in `compute.workers`."""
+        kind, _, name = stage.partition("@")
+        if kind == "train":
+            return {name: self.tracker(name).training}
+        if kind == "train_metricnet":
+            return {"metricnet": self.tracker(name).metricnet.training}
+        if kind == "train_evaluator" or (kind == "rollout" and self.tracker(name).rollout.rounds > 1):
+            return {"evaluator": self.tracker(name).evaluator.training}
+        return {}
 
     def mixture(self, wanted: Weights) -> dict[str, float]:
         """The weights that a training samples by: those that it wants, if all their datasets are there."""

@@ -28,6 +28,10 @@ DATASETS = {
 }
 
 
+def one_by_one(_job, work, items, *_, keep, **__):
+    return [keep(index, work(item)) for index, item in enumerate(items)]
+
+
 @pytest.fixture(scope="module")
 def root(tmp_path_factory, untrained):
     root = tmp_path_factory.mktemp("workspace")
@@ -62,13 +66,13 @@ def root(tmp_path_factory, untrained):
         },
         gfetrack=presets.settings("small", "gfetrack", sampling={"datasets": {"learnt": 1}}),
     )
-    shards = SimpleNamespace(place=lambda md5, _: root / f"{md5}.arrow", indexes=root / "indexes")
+    shards = SimpleNamespace(place=lambda md5, _: root / f"{md5}.arrow", indexes=root / "indexes", shelf=None)
     job = partial(Job, workspace=Workspace(root), params=params, shards=shards, digest="", drafts=root)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tracks.ray_runtime, "has_gpu", lambda: False)
-        patch.setattr(tracks, "map_items", lambda _, work, items, *__, **___: list(map(work, items)))
+        patch.setattr(tracks.room, "has_gpu", lambda: False)
+        patch.setattr(tracks, "map_items", one_by_one)
         for name in ("bundle@gfetrack", "evaluate@gfetrack", "evaluate_tuned@got-test", "report"):
-            stages.function(name)(job(name, stop=None, advance=None, log=lambda *_: None))
+            stages.function(name)(job(name, stop=None))
     return root
 
 

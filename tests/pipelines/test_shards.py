@@ -81,7 +81,7 @@ def test_a_store_on_s3_feeds_the_same_batches_through_a_bounded_cache(on_s3, enc
         feed = Feed(draw, 0, 0, range(8), on_s3.readers)
         return list(feed.batches(range(4), torch.device("cpu"), workers))
 
-    for workers in (0, 1):  # The second is forked from a process that has used S3.
+    for workers in (0, 1):  # A fork of this process, which has used S3, would hang.
         assert_close(batches(Index({shard: rows}, on_s3.indexes), workers), batches(local, 0), rtol=0, atol=0)
     np.testing.assert_array_equal(list(Stored(shard, 1).sequence().frames()), list(sequences[1].frames()))
     cached = sum(file.stat().st_size for file in shard.server.cache.rglob("*.val"))

@@ -1,3 +1,4 @@
+from functools import partial
 from types import SimpleNamespace
 
 import cv2
@@ -60,10 +61,11 @@ def test_with_drift_recent_frames_look_as_the_search_crop_does_and_the_first_doe
         assert max(recent) < 0.5 < first
 
 
-def test_feeders_draw_the_same_batches_in_the_same_order():
-    feed, cpu = Feed(lambda rng: {"x": rng.random(2)}, 0, 0, range(3)), torch.device("cpu")
-    alone, fed = ([b["x"].tolist() for b in feed.batches(range(2, 9), cpu, workers)] for workers in (0, 2))
-    assert alone == fed and len(set(np.ravel(fed))) == 7 * 3 * 2
+def test_feeders_draw_the_same_batches_in_the_same_order(mixture):
+    draw = partial(samples.small, presets.settings("small", "fqtrack"), mixture=mixture)
+    feed, cpu = Feed(draw, 0, 0, range(3)), torch.device("cpu")
+    alone, fed = ([b["box"].tolist() for b in feed.batches(range(2, 9), cpu, workers)] for workers in (0, 2))
+    assert alone == fed and len(set(map(str, fed))) == 7
 
 
 def test_colours_change_as_their_settings_say():

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -97,13 +98,6 @@ def task(settings: Evaluator, training: Histories) -> Task[Histories]:
     network.cue_mean[scaled] = torch.tensor(training.cues.mean(axis=0)[scaled])
     network.cue_std[scaled] = torch.tensor(training.cues.std(axis=0)[scaled]).clamp(min=1e-6)
 
-    def sample(rng: np.random.Generator, histories: Histories) -> dict[str, Array]:
-        kinds = [0, 1] if paired else [int(rng.integers(2))]
-        drawn = histories.ending_at([rng.choice(histories.ends[k]) for k in kinds])
-        if not paired and histories is training:
-            _move_boxes(drawn["cues"], rng)
-        return drawn | {"good": np.array(kinds)}
-
     def logits(batch: Batch) -> Tensor:
         response = batch["response"].flatten(0, -3)
         return network(network.describe(batch["cues"].flatten(0, -2), response).unflatten(0, (-1, HISTORY)))
@@ -130,7 +124,17 @@ def task(settings: Evaluator, training: Histories) -> Task[Histories]:
     def cost(point: Point) -> float:
         return -point["val_balanced_accuracy"] if paired else point["val_loss"]
 
-    return Task(network, sample, losses, measure=measure, best_by=cost)
+    return Task(network, partial(_sample, paired, training), losses, measure=measure, best_by=cost)
+
+
+def _sample(
+    paired: bool, training: Histories, rng: np.random.Generator, histories: Histories
+) -> dict[str, Array]:
+    kinds = [0, 1] if paired else [int(rng.integers(2))]
+    drawn = histories.ending_at([rng.choice(histories.ends[k]) for k in kinds])
+    if not paired and histories is training:
+        _move_boxes(drawn["cues"], rng)
+    return drawn | {"good": np.array(kinds)}
 
 
 def _move_boxes(cues: Array, rng: np.random.Generator) -> None:

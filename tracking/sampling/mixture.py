@@ -1,6 +1,7 @@
 """Which sequences and frames a sample is made of."""
 
 from bisect import bisect, bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -29,11 +30,31 @@ class Source:
 
 
 @dataclass(frozen=True)
+class _Watched(Source):
+    picked: list[Indexed]
+
+    def pick(self, rng: np.random.Generator) -> Indexed:
+        self.picked.append(sequence := super().pick(rng))
+        return sequence
+
+    def pick_other(self, rng: np.random.Generator, taken: Indexed) -> Indexed | None:
+        if other := super().pick_other(rng, taken):
+            self.picked.append(other)
+        return other
+
+
+@dataclass(frozen=True)
 class Mixture:
     sources: list[Source]
 
     def pick(self, rng: np.random.Generator) -> Source:
         return self.sources[bisect(self._sums, rng.random() * self._sums[-1])]
+
+    def drawn_by(self, draw: Callable[["Mixture"], object]) -> list[Indexed]:
+        """The sequences that a function picks."""
+        picked: list[Indexed] = []
+        draw(Mixture([_Watched(source.weight, source.sequences, picked) for source in self.sources]))
+        return picked
 
     @cached_property
     def _sums(self) -> list[float]:

@@ -7,6 +7,7 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -37,7 +38,7 @@ class Index:
     """Sequences that each have a window. Its pickle holds only their addresses."""
 
     rows: Mapping[Place, list[int]]
-    cache: Path
+    cache: PathLike[str]
     only_videos: bool = False
 
     def videos(self) -> Self:
@@ -63,11 +64,12 @@ class Index:
     @cached_property
     def _tables(self) -> _Tables:
         described = repr((WINDOW, _SEQUENCE, [(str(shard), rows) for shard, rows in self.rows.items()]))
-        folder = self.cache / hashlib.sha256(described.encode()).hexdigest()[:32]
-        self.cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.cache / "lock"):
+        cache = Path(self.cache)
+        folder = cache / hashlib.sha256(described.encode()).hexdigest()[:32]
+        cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(cache / "lock"):
             if not folder.exists():
-                forget_unused(self.cache)
+                forget_unused(cache)
                 _build(self.rows, folder)
             folder.touch()
         sequences, windows = _mapped(folder / "sequences", _SEQUENCE), _mapped(folder / "windows", WINDOW)

@@ -1,7 +1,6 @@
 """Where a shard is: in a file, which is mapped, or on a server, behind a bounded cache on each node."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -12,14 +11,14 @@ from typing import Any
 import pyarrow as pa
 
 from tracking.errors import UserError
+from tracking.store.outages import patiently
 
 READERS = 16
 """Threads that wait for a server at once."""
 MAPPED_AT_ONCE = 8192
 """Linux allows a process 65,530 mappings. They hold no file descriptors."""
 
-_starting: dict[int, Lock] = defaultdict(Lock)
-"""By process, because a fork can copy a lock that is held."""
+_starting = Lock()
 
 
 @dataclass(frozen=True)
@@ -27,18 +26,18 @@ class Server:
     protocol: str
     options: dict[str, Any] = field(compare=False, repr=False)
     """For fsspec. They may hold credentials."""
-    cache: Path
+    cache: os.PathLike[str]
     cache_bytes: int
 
     @property
     def files(self) -> Any:
-        with _starting[os.getpid()]:
-            return _client(self, os.getpid())
+        with _starting:
+            return _client(self)
 
     def cached(self, key: str, fetch: Callable[[], bytes]) -> bytes:
-        kept = _cache(self.cache, self.cache_bytes, os.getpid())
+        kept = _cache(self.cache, self.cache_bytes)
         if (data := kept.get(key)) is None:
-            kept.set(key, data := fetch())
+            kept.set(key, data := patiently(fetch))
         return data
 
 
@@ -46,6 +45,9 @@ class Server:
 class Remote:
     server: Server
     path: str
+
+    def __truediv__(self, name: str) -> "Remote":
+        return Remote(self.server, f"{self.path}/{name}")
 
     def __str__(self) -> str:
         return f"{self.server.protocol}://{self.path}"
@@ -87,8 +89,8 @@ def _mapped(path: Path) -> memoryview:
 
 
 @cache
-def _client(server: Server, _process: int) -> Any:
-    """One for all threads, as each takes a second to start. A forked process needs its own."""
+def _client(server: Server) -> Any:
+    """One for all threads, as each takes a second to start."""
     import fsspec
 
     fresh = {"skip_instance_cache": True, "use_listings_cache": False}  # Listings would hide new objects.
@@ -98,8 +100,8 @@ def _client(server: Server, _process: int) -> Any:
 
 
 @cache
-def _cache(folder: Path, limit: int, _process: int) -> Any:
+def _cache(folder: os.PathLike[str], limit: int) -> Any:
     import diskcache
 
     # A busy part of it misses rather than waits.
-    return diskcache.FanoutCache(str(folder), shards=8, timeout=1, size_limit=limit, cull_limit=200)
+    return diskcache.FanoutCache(os.fspath(folder), shards=8, timeout=1, size_limit=limit, cull_limit=200)

@@ -1,6 +1,5 @@
 """Batches of samples. A sample depends only on the seed, the stream, the step and its slot."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -24,11 +23,11 @@ class Feed(Dataset[Batch]):
     threads: int = 1
 
     def __getitem__(self, step: int) -> Batch:
-        each = map if self.threads == 1 else _pool(self.threads, os.getpid()).map
-        samples = list(each(partial(self._draw, step), self.slots))
+        each = map if self.threads == 1 else _pool(self.threads).map
+        samples = list(each(partial(self.draw, step), self.slots))
         return {name: torch.from_numpy(np.array([s[name] for s in samples])) for name in samples[0]}
 
-    def _draw(self, step: int, slot: int) -> dict[str, Array]:
+    def draw(self, step: int, slot: int) -> dict[str, Array]:
         return self.sample(np.random.default_rng([self.seed, self.stream, step, slot]))
 
     def batches(self, steps: range, device: torch.device, workers: int = 0) -> Iterator[Batch]:
@@ -39,14 +38,18 @@ class Feed(Dataset[Batch]):
             sampler=steps,
             num_workers=workers,
             pin_memory=device.type == "cuda",
-            worker_init_fn=lambda _: cv2.setNumThreads(0),
-            multiprocessing_context="fork" if workers else None,  # A task's functions can't be pickled.
+            worker_init_fn=_use_one_thread,
+            multiprocessing_context="spawn" if workers else None,  # A fork can hang on a lock that it copied.
         )
         for batch in loader:
             yield {name: values.to(device, non_blocking=True) for name, values in batch.items()}
 
 
+def _use_one_thread(_worker: int) -> None:
+    cv2.setNumThreads(0)
+
+
 @cache
-def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
+def _pool(threads: int) -> ThreadPoolExecutor:
     """It lasts, because each new thread would open the cache anew."""
     return ThreadPoolExecutor(threads)

@@ -2,22 +2,24 @@
 
 import copy
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Generic
+from typing import BinaryIO, Generic
 
 import numpy as np
 import torch
 from safetensors.torch import save
 from torch import Tensor, nn
 
+from tracking.boxes import Array
 from tracking.config import Schedule
 from tracking.errors import UserError
 from tracking.training import optimiser, ranks
 from tracking.training.curves import Point
 from tracking.training.feed import Feed
+from tracking.training.meter import Meter
 from tracking.training.task import Batch, Data, Task
 
 CURVE_POINTS = 20
@@ -26,6 +28,7 @@ MAX_VALIDATION_BATCHES = 24
 MAX_SKIPS_IN_A_ROW = 20
 
 _TRAIN, _VALIDATE, _DROPOUT = range(3)
+_PROGRESS = ("step", "skips", "curve", "best", "_recent")
 
 
 class Training(Generic[Data]):
@@ -61,32 +64,40 @@ class Training(Generic[Data]):
         self.optimiser = optimiser.create(self.weights, set(self.task.slow), schedule)
         self.bfloat16 = schedule.mixed_precision and _has_bfloat16(self.device)
         self.step = 0
+        self.skips = 0
+        """How many of the last steps were not finite, in a row."""
+        self.speed: Point = {}
+        """Up to the last point of the curve."""
+        self._recent: dict[str, list[float]] = {}
         self.curve: list[Point] = []
         self.best: dict[str, Tensor] | None = None
 
     def run(self) -> Iterator[Point | None]:
-        """Trains, and yields after each step: a new point of the curve, when it is time to save, or None."""
+        """Trains, and yields after each step: a new point of the curve, or None."""
         steps = self.schedule.steps
         interval = min(math.ceil(steps / CURVE_POINTS), MAX_STEPS_PER_POINT)
-        recent: dict[str, list[float]] = defaultdict(list)
-        skips = 0
-        for batch in self._feed(self.data, _TRAIN).batches(
-            range(self.step, steps), self.device, self.feeders
-        ):
+        meter = Meter(self.schedule.batch, self.device)
+        feed = self._feed(self.data, _TRAIN)
+        for batch in meter.timed(feed.batches(range(self.step, steps), self.device, self.feeders)):
             losses = self._learn(batch)
             self.step += 1
-            skips = 0 if losses else skips + 1
-            if skips >= min(MAX_SKIPS_IN_A_ROW, steps):
+            self.skips = 0 if losses else self.skips + 1
+            if self.skips >= min(MAX_SKIPS_IN_A_ROW, steps):
                 raise UserError(f"Training diverged at step {self.step}. Lower its `rate` in params.yaml.")
             for name, value in losses.items():
-                recent[name].append(value)
-            if recent and (self.step % interval == 0 or self.step == steps):
-                point = {name: fmean(values) for name, values in recent.items()}
-                recent.clear()
+                self._recent.setdefault(name, []).append(value)
+            if self._recent and (self.step % interval == 0 or self.step == steps):
+                point = {name: fmean(values) for name, values in self._recent.items()}
+                self._recent, self.speed = {}, meter.read()
                 self.curve.append({"step": self.step, **point, **self._validate(math.ceil(interval / 4))})
+                meter.reset()
                 yield self.curve[-1]
             else:
                 yield None
+
+    def redraw(self, slot: int, data: Data) -> None:
+        """Draws a sample of the last step again."""
+        self._feed(data, _TRAIN).draw(self.step - 1, slot)
 
     def _learn(self, batch: Batch) -> Point:
         """One step's losses. A batch whose gradient is not finite changes nothing, and has none."""
@@ -114,6 +125,7 @@ class Training(Generic[Data]):
         if self.held_out is None:
             return {}
         self.modules.eval()
+        ranks.share_statistics(self.modules)
         feed, steps = self._feed(self.held_out, _VALIDATE), range(min(batches, MAX_VALIDATION_BATCHES))
         loss = fmean(self._losses(batch)["loss"].item() for batch in feed.batches(steps, self.device))
         point, cost = {"val_loss": loss, **self.task.measure(self.held_out)}, self.task.best_by
@@ -123,7 +135,7 @@ class Training(Generic[Data]):
 
     def _feed(self, data: Data, stream: int) -> Feed:
         slots = ranks.own_slots(self.schedule.batch)
-        return Feed(lambda rng: self.task.sample(rng, data), self.seed, stream, slots, self.threads)
+        return Feed(partial(_draw, self.task.sample, data), self.seed, stream, slots, self.threads)
 
     def _losses(self, batch: Batch) -> dict[str, Tensor]:
         """A whole batch's losses, and in training their gradients, however the batch is divided."""
@@ -146,19 +158,26 @@ class Training(Generic[Data]):
             totals = {name: totals.get(name, 0) + loss.detach() for name, loss in losses.items()}
         return ranks.total(totals)
 
-    def save_checkpoint(self, path: Path) -> None:
+    def save_checkpoint(self, file: Path | BinaryIO) -> None:
+        """It holds only tensors and plain values, and can be saved after any step."""
         state = {"modules": self.modules.state_dict(), "optimiser": self.optimiser.state_dict()}
-        torch.save({**state, "step": self.step, "curve": self.curve, "best": self.best}, path)
+        torch.save(state | {name: getattr(self, name) for name in _PROGRESS}, file)
 
-    def load_checkpoint(self, path: Path) -> None:
-        state = torch.load(path, map_location=self.device, weights_only=True)
+    def load_checkpoint(self, file: Path | BinaryIO) -> None:
+        state = torch.load(file, map_location=self.device, weights_only=True)
         self.modules.load_state_dict(state["modules"])
         self.optimiser.load_state_dict(state["optimiser"])
-        self.step, self.curve, self.best = state["step"], state["curve"], state["best"]
+        vars(self).update({name: state[name] for name in _PROGRESS})
 
     def safetensors(self) -> bytes:
         state = self.best or self.network.state_dict()
         return save({name: tensor.cpu().contiguous() for name, tensor in state.items()})
+
+
+def _draw(
+    sample: Callable[[np.random.Generator, Data], dict[str, Array]], data: Data, rng: np.random.Generator
+) -> dict[str, Array]:
+    return sample(rng, data)
 
 
 def _has_bfloat16(device: torch.device) -> bool:

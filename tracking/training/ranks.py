@@ -26,6 +26,22 @@ def total(values: dict[str, Tensor]) -> dict[str, Tensor]:
     return dict(zip(values, joined, strict=True))
 
 
+def worst(values: dict[str, float], device: torch.device) -> dict[str, float]:
+    """Each number's maximum over the processes."""
+    if count() == 1:
+        return values
+    joined = torch.tensor(list(values.values()), device=device)
+    distributed.all_reduce(joined, distributed.ReduceOp.MAX)
+    return dict(zip(values, joined.tolist(), strict=True))
+
+
+def share_statistics(modules: nn.Module) -> None:
+    """On CPUs each process has its own batch norm statistics. The first one's count, as it saves them."""
+    if count() > 1:
+        for buffer in modules.buffers():
+            distributed.broadcast(buffer, 0)
+
+
 def add_gradients(weights: list[nn.Parameter]) -> None:
     if count() > 1:
         gradients = [weight.grad for weight in weights if weight.grad is not None]

@@ -18,7 +18,7 @@ Batch = dict[str, Tensor]
 class Task(Generic[Data]):
     network: nn.Module
     sample: Callable[[np.random.Generator, Data], dict[str, Array]]
-    """Draws one sample from the training or the validation data."""
+    """Draws one sample from the training or the validation data. Feeders get it as a pickle."""
     losses: Callable[[Batch], dict[str, Tensor]]
     """Named terms, whose sum is minimised."""
     counts: Callable[[Batch], dict[str, Tensor]] = lambda _batch: {}

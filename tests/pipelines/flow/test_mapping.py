@@ -13,6 +13,7 @@ environment.quieten()
 import ray
 from pipelines.compute.mapping import map_items
 from pipelines.services import ray_runtime
+from pipelines.workspace.params import Params
 
 def where(item):
     return item, os.getpid(), bool(ray.get_gpu_ids())
@@ -20,7 +21,7 @@ def where(item):
 try:
     ray.init = functools.partial(ray.init, num_gpus=1)
     ray_runtime.start()
-    job = types.SimpleNamespace(stop=processes.Stop(), advance=lambda *_: None)
+    job = types.SimpleNamespace(stop=processes.Stop(), advance=lambda *_: None, name='map', params=Params())
     found = [map_items(job, where, range(12), [1] * 12, "Failed", networks) for networks in (True, False)]
     print("found", json.dumps(found))
 finally:

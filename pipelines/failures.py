@@ -1,0 +1,28 @@
+"""What to tell the user of an exception."""
+
+import errno
+import os
+import textwrap
+
+from tracking.errors import UserError
+
+_FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "database or disk is full")
+
+
+def of_user(error: BaseException, machine: str = "this machine") -> str | None:
+    """The message, if it is the user's to fix."""
+    cause: BaseException | None = error
+    while cause:  # By its text, as Arrow, SQLite and Ray each have an exception of their own for it.
+        if any(sign in str(cause) for sign in _FULL):
+            file = f", at {cause.filename}" if isinstance(cause, OSError) and cause.filename else ""
+            return (
+                f"A disk is full on {machine}{file}. Make room and run again; "
+                "finished work and checkpoints are kept."
+            )
+        cause = cause.__cause__ or cause.__context__
+    return str(error) if isinstance(error, UserError) else None
+
+
+def last_line(error: BaseException) -> str:
+    """Ray's errors hold the worker's whole traceback, which ends with the cause."""
+    return textwrap.shorten(str(error).strip().rpartition("\n")[2], 240)
