@@ -1,7 +1,7 @@
 # The pipeline. `trackpipe run` and `dvc repro` both follow this file.
 vars:
   - pins.yaml
-  - workspace_format: 2
+  - workspace_format: 3
     # trackpipe links itself into .trackpipe/bin, so that its environment needn't be active.
     stage: PATH=".trackpipe/bin:$PATH" trackpipe stage
 
@@ -67,8 +67,10 @@ stages:
         - ${item}.model
         - ${item}.sampling
         - ${item}.training
+        - ${item}.finetune
         - pins.yaml:
             - code.train.${item}
+            - parents.${item}.tracker
       outs:
         - models/${item}/tracker.safetensors
       plots:
@@ -84,8 +86,10 @@ stages:
       params:
         - seed
         - ${item}.metricnet
+        - ${item}.finetune
         - pins.yaml:
             - code.train_metricnet
+            - parents.${item}.metricnet
       outs:
         - models/${item}/metricnet.safetensors
       plots:
@@ -135,10 +139,12 @@ stages:
       deps:
         - models/${item}
         - data/splits/train.json
+        - data/splits/val.json
       params:
         - ${item}
         - pins.yaml:
             - code.bundle.${item}
+            - parents.${item}
       outs:
         - bundles/${item}
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from pipelines import terminal
 from pipelines.graph import Graph
-from pipelines.workspace import Workspace, fingerprint
+from pipelines.stages import WARM_STARTED
+from pipelines.workspace import Workspace, fingerprint, pins
 from pipelines.workspace.params import Params
 from tracking.errors import UserError
 
@@ -18,6 +19,17 @@ class Pipeline:
     graph: Graph
     label: str = ""
     """Tells it from the others, where a command runs several."""
+    home: Workspace | None = None
+    """The user's workspace, if this is a temporary one."""
+
+    def choose_parent(self, stage: str) -> None:
+        """Call it once the stage is stale, so that a promotion or a rollback alone retrains nothing."""
+        kind, _, tracker = stage.partition("@")
+        if kind in WARM_STARTED and self.params.tracker(tracker).finetune.parent:
+            from pipelines.registry import parents
+
+            chosen = parents.chosen(self.home or self.workspace, self.params, tracker, WARM_STARTED[kind])
+            pins.set_parent(self.workspace, tracker, WARM_STARTED[kind], chosen)
 
     def steps(self, targets: list[str]) -> list["Step"]:
         return [Step(self, name) for name in self.graph.select(targets)]
@@ -35,7 +47,9 @@ class Step:
         return {Step(self.pipeline, parent) for parent in self.pipeline.graph.parents(self.name)}
 
     def params(self) -> dict[str, object]:
-        return self.pipeline.graph.params(self.name)
+        """Less its parent, which is chosen during the run."""
+        params = self.pipeline.graph.params(self.name)
+        return {key: value for key, value in params.items() if not key.startswith("parents.")}
 
     def __str__(self) -> str:
         return f"{self.name} ({self.pipeline.label})" if self.pipeline.label else self.name
@@ -88,7 +102,9 @@ class Agenda:
                 self._waiting.remove(step)
                 if not graph.changes(step.name):
                     self._done.add(step)
-                elif graph.restore(step.name):
+                    continue
+                step.pipeline.choose_parent(step.name)
+                if graph.restore(step.name):
                     if step == original:
                         terminal.err.print(f"{step}: restored from an earlier run")
                     self._done.add(step)

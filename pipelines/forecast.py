@@ -61,7 +61,7 @@ def cpu_cost(work: float) -> str | None:
     days = work and work / _multiply_adds_per_second() / 86400
     if days < DAYS_THAT_NEED_CONSENT:
         return None
-    if cluster.address():  # It has its own check: compute.require_gpu.
+    if cluster.address():  # It has its own check: compute.device.
         return None
     import torch  # Takes seconds.
 

@@ -87,6 +87,24 @@ class Graph:
         """As last committed."""
         return {out.def_path: out.hash_info.value for out in self._stages[name].outs}
 
+    def output_hash(self, name: str) -> str:
+        """Of a stage that has one output."""
+        [only] = self.output_hashes(name).values()
+        return only
+
+    @property
+    def remote(self) -> str | None:
+        """The address of DVC's default remote."""
+        config = self._repo.config
+        return config["remote"].get(config["core"].get("remote"), {}).get("url")
+
+    def push(self, targets: list[str]) -> None:
+        """The outputs of these stages and of all that they need, with the shards."""
+        stages = self.select(targets)
+        datasets = [name.partition("@")[2] for name in stages if name.startswith("ingest@")]
+        pointers = [str(pointer_file(self._root, dataset)) for dataset in datasets]
+        patiently(lambda: self._repo.push([*stages, *pointers]))
+
     def params(self, name: str) -> dict[str, Any]:
         files, _ = split_params_deps(self._stages[name])
         return {key: value for file in files for key, value in file.read_params().items()}

@@ -6,6 +6,7 @@ from pipelines import driver, forecast, terminal
 from pipelines.agenda import Agenda, Pipeline, Step, preview
 from pipelines.graph import Graph
 from pipelines.registry import registration
+from pipelines.registry.registration import Standing
 from pipelines.workspace import FORMAT, Workspace, params_file, pins
 from pipelines.workspace.params import Params
 from pipelines.workspace.saving import save
@@ -14,7 +15,7 @@ from tracking.errors import UserError
 
 def run(
     workspace: Workspace, targets: list[str], preset: str | None, settings: list[str], at_any_cost: bool
-) -> dict[str, str]:
+) -> dict[str, Standing]:
     """Brings the targets up to date. Returns where each evaluated tracker stands in the registry."""
     with workspace.locked(), ExitStack() as held, _undoing_settings(workspace) as undo:
         params = _settle(workspace, preset, settings)
@@ -25,7 +26,8 @@ def run(
         undo.pop_all()
         driver.open_log(workspace)
         stop = driver.listen()
-        agenda = Agenda(Pipeline(workspace, params, graph).steps(targets))
+        pipeline = Pipeline(workspace, params, graph)
+        agenda = Agenda(pipeline.steps(targets))
         if agenda.due:
             terminal.err.print(*forecast.mixtures(params), sep="\n")
             driver.work("pipeline", workspace, params, agenda, stop)
@@ -33,7 +35,7 @@ def run(
             terminal.err.print("Nothing to run: every stage is up to date.")
         stop.check()
         evaluated = [name for name in params.trackers if f"evaluate@{name}" in chosen]
-        return {name: registration.register(workspace, params, graph, name) for name in evaluated}
+        return {name: registration.register(pipeline, name, stop) for name in evaluated}
 
 
 def dry_run(
@@ -47,6 +49,10 @@ def dry_run(
         terminal.err.print(*forecast.mixtures(params), sep="\n")
         if cost := forecast.cpu_cost(forecast.multiply_adds(params, list(reasons))):
             terminal.err.print(cost)
+        elif any(params.tracker(name).finetune.parent for name in params.trackers) and reasons:
+            from pipelines import duration
+
+            terminal.err.print(*duration.estimate(workspace, params, list(reasons)), sep="\n")
         return reasons
 
 
@@ -87,6 +93,7 @@ def _undoing_settings(workspace: Workspace) -> ExitStack:
     """Puts params.yaml back as it exits, unless that is called off with `pop_all`."""
     file, undo = params_file.path(workspace), ExitStack()
     before, was_old = file.read_bytes(), workspace.format < FORMAT
+    parents = pins.read(workspace).get("parents", {})
 
     @undo.callback
     def _() -> None:
@@ -95,6 +102,9 @@ def _undoing_settings(workspace: Workspace) -> ExitStack:
             with suppress(UserError):  # It may have been wrong in what --set replaced.
                 # An upgraded dvc.yaml needs the new keys.
                 (save if was_old else pins.refresh)(workspace, params_file.read(workspace))
+                for tracker, pinned in parents.items():
+                    for network, pin in pinned.items():
+                        pins.set_parent(workspace, tracker, network, pin)
 
     return undo
 

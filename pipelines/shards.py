@@ -71,16 +71,30 @@ class Shards:
 
     def place(self, md5: str, dataset: str) -> Place:
         """The cache's copy, if there is one and the workers can read it."""
-        if _exists(cached := _object(self.objects, md5)):
+        if _exists(cached := self.cached(md5)):
             if not (self.shelf and self.remote):
                 return cached
-            _put(Path(str(cached)), _object(self.remote, md5), shutil.copyfile)
+            _put(cached, _object(self.remote, md5), shutil.copyfile)
         if self.remote is None:
             raise UserError(
                 f"A shard of {dataset} is not in DVC's cache. Fetch it with `dvc pull`, "
                 f"or pack it again with `dvc repro --force ingest@{dataset}`."
             )
         return _object(self.remote, md5)
+
+    def cached(self, name: str) -> Path:
+        return self.objects / name[:2] / name[2:]
+
+    def pull(self, repo: Any, names: set[str], in_place: bool) -> set[str]:
+        """Gets objects into the cache, unless workers may read them `in_place`. Returns those not found."""
+        from dvc_data.hashfile.hash_info import HashInfo
+
+        absent = {name for name in names if not self.cached(name).exists()}
+        if in_place and self.remote:
+            return self.missing(absent)
+        if absent and repo.config["core"].get("remote"):
+            patiently(lambda: repo.cloud.pull([HashInfo("md5", name) for name in absent]))
+        return {name for name in absent if not self.cached(name).exists()}
 
     def add(self, file: Path, suffix: str = "") -> str:
         """Takes a file, and returns its name."""

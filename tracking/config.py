@@ -22,6 +22,7 @@ from pydantic import (
 from tracking.errors import refuse
 
 STRIDE = 8
+MIN_FINETUNE_STEPS = 200
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Factor = Annotated[float, Field(ge=1)]
@@ -114,6 +115,20 @@ class Schedule(Config):
     """Clips the gradient's norm."""
     mixed_precision: bool = True
     """Train in bfloat16 where the hardware has it."""
+
+
+class Finetune(Config):
+    parent: str | None = None
+    """Start from this model's weights: champion, a version such as fqtrack/3, or a bundle's folder."""
+    rate: PositiveFloat = 0.1
+    """With a parent, the share of the training's rates."""
+    passes: PositiveFloat = 1.0
+    """With a parent, the samples for each training frame. The training's own steps are the most."""
+
+    def schedule(self, whole: Schedule, frames: int) -> Schedule:
+        steps = min(whole.steps, max(MIN_FINETUNE_STEPS, math.ceil(self.passes * frames / whole.batch)))
+        rates = {key: self.rate * getattr(whole, key) for key in ("rate", "first_rate", "last_rate")}
+        return whole.model_copy(update={"steps": steps, "unfreeze_at": 0.0, **rates})
 
 
 class Sampling(Config):
@@ -218,6 +233,7 @@ class TrackerConfig(Config):
     model: Model = Model()
     sampling: Sampling = Sampling()
     training: Schedule = Schedule()
+    finetune: Finetune = Finetune()
     inference: Inference = Inference()
 
     @property

@@ -44,7 +44,11 @@ def opened(home: Workspace, trials: list[Trial]) -> Iterator[dict[Trial, Pipelin
         shards = Shards.of(own, home, trials[0].params.storage)
         yield {
             trial: Pipeline(
-                workspace, _located(home, trial.params), TrialGraph(repo, workspace, shards), trial.label
+                workspace,
+                _located(home, trial.params),
+                TrialGraph(repo, workspace, shards),
+                trial.label,
+                home,
             )
             for trial, workspace in workspaces.items()
         }
@@ -70,7 +74,7 @@ def _scanned(home: Workspace, trials: list[Trial]) -> dict[str, Any]:
 
 def _link_state(home: Workspace, workspace: Workspace) -> None:
     workspace.scratch.mkdir(parents=True)
-    for name in ("checkpoints", "receipts", "sources", "tracked"):
+    for name in ("checkpoints", "parents", "receipts", "sources", "tracked"):
         (home.state / name).mkdir(exist_ok=True)
         (workspace.state / name).symlink_to(home.state / name)
 
@@ -87,7 +91,7 @@ def _furnish(home: Workspace, workspace: Workspace, trial: Trial, scanned: dict[
             (root / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(home.root / file, root / file)
     params_file.write(workspace, trial.params)
-    pins.write(workspace, trial.params, scanned)
+    pins.write(workspace, trial.params, scanned, pins.read(home).get("parents", {}))
     upgrade(workspace)
     if trial.tunings:
         _add_tuned_stages(root, trial)

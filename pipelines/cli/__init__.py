@@ -8,11 +8,14 @@ import typer
 from pipelines import failures, terminal
 from pipelines.cli import (
     ablations,
+    clean,
     cluster,
     data,
     doctor,
+    lineage,
     models,
     pipeline,
+    schedule,
     score,
     services,
     tracks,
@@ -33,11 +36,14 @@ for command in (
     *(pipeline.demo, pipeline.init, pipeline.run),
     *(ablations.ablate, ablations.paper, tune.tune),
     *(tracks.evaluate, score.score, tracks.track),
-    *(models.models, models.promote, ui.ui, doctor.doctor),
+    *(models.models, models.promote, models.rollback, models.release, models.accept_labels),
+    *(lineage.history, lineage.diff, lineage.reproduce, clean.clean, ui.ui, doctor.doctor),
 ):
     app.command()(command)
 app.command(hidden=True)(pipeline.stage)
+app.command(hidden=True)(pipeline.tick)
 app.add_typer(data.app, name="data")
+app.add_typer(schedule.app, name="schedule")
 app.add_typer(services.app, name="services")
 app.add_typer(cluster.app, name="cluster")
 app.add_typer(score.submission, name="submission")

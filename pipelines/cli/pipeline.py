@@ -54,7 +54,7 @@ def run(
         list[str] | None, Argument(metavar="[STAGE]...", help="Only these, and what they need.")
     ] = None,
     preset: Annotated[
-        str | None, Option(metavar="demo|small|paper", help="Reset the trackers' settings.")
+        str | None, Option(metavar="demo|small|paper|finetune", help="Settings for the trackers.")
     ] = None,
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would run, and why.")] = False,
@@ -81,6 +81,14 @@ def run(
         terminal.out.print("Nothing to run: every stage is up to date.")
 
 
+def tick() -> None:
+    """Take in the clips that are ready, and run. A schedule calls this, in its own checkout."""
+    from pipelines.schedule import intake
+
+    workspace = Workspace.find()
+    intake.around(workspace, lambda: _run(workspace, [], None, [], yes=False))
+
+
 def stage(name: str) -> None:
     """Run one stage. dvc.yaml calls this."""
     from pipelines import runs
@@ -94,9 +102,10 @@ def _run(workspace: Workspace, stages: list[str], preset: str | None, settings: 
     registered = runs.run(workspace, stages, preset, settings, yes)
     if registered:
         _print_scores(workspace, list(registered))
-        terminal.out.print(f"\nRegistered: {', '.join(registered.values())}")
-    if any("candidate" in standing for standing in registered.values()):
-        terminal.out.print(f"A candidate replaces the champion with `{_command()} promote NAME@candidate`.")
+        terminal.out.print(f"\nRegistered: {', '.join(map(str, registered.values()))}")
+    for standing in registered.values():
+        if standing.reason and not standing.version.endswith("/1"):
+            terminal.out.print(f"{standing}: {standing.reason}")
     if not stages or "report" in stages:
         terminal.out.print(f"Report: {workspace.root / 'report' / 'index.html'}")
 

@@ -57,6 +57,7 @@ def _assigned(job: Job, network: str, recipe: Recipe, turn: int) -> Assignment:
         share,
         job.shards.readers,
         {name: parcels.send(job, pretrained.weights(name).parent) for name in backbones},
+        parcels.send(job, recipe.parent.parent) if recipe.parent else None,
         Checkpoints.of(job, turn),
         compute.checkpoint_seconds,
         admission.guard(),

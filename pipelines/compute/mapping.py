@@ -36,7 +36,7 @@ def map_items(
     """
     if not items:
         return []
-    needs, guard = room.Share(1, 1, networks and room.has_gpu()), admission.guard()
+    needs, guard = room.Share(1, 1, networks and room.uses_gpu(job.params.compute)), admission.guard()
     if here and not needs.fits(admission.own_node()):
         raise UserError(
             "This node alone has the files, and it offers no CPU. Give it one, or put them on S3."

@@ -34,27 +34,29 @@ class Share:
         return f"{counted(self.workers, 'worker')} with {each}"
 
 
-def has_gpu() -> bool:
-    return any(gpus for _, gpus in _offers())
+def uses_gpu(compute: Compute) -> bool:
+    return compute.device == "gpu" or (compute.device == "auto" and any(gpus for _, gpus in _offers()))
 
 
 def share(compute: Compute, training: str, batch: int) -> Share:
     """Refuses a training that could never start."""
-    gpu, workers = compute.require_gpu or has_gpu(), compute.workers_of(training, batch)
-    for cpus in [compute.cpus] if compute.cpus else range(_usual_cpus(), 0, -1):
+    gpu, workers = uses_gpu(compute), compute.workers_of(training, batch)
+    for cpus in [compute.cpus] if compute.cpus else range(_usual_cpus(gpu), 0, -1):
         if (wanted := Share(workers, cpus, gpu)).fits():
             return wanted
-    settings = [f"compute.workers.{training}"] * (workers > 1) + ["compute.cpus"] * (wanted.cpus > 1)
-    remedies = [f"lower {setting}" for setting in settings] + ["unset compute.require_gpu"] * (
-        gpu > has_gpu()
-    )
-    remedy = ", or ".join(["Add a node with `trackpipe cluster join`", *remedies])
+    settings = {
+        f"lower compute.workers.{training}": workers > 1,
+        "lower compute.cpus": wanted.cpus > 1,
+        "change compute.device": compute.device == "gpu",
+    }
+    remedy = ", or ".join(["Add a node with `trackpipe cluster join`", *filter(settings.get, settings)])
     raise UserError(f"{training} needs {wanted}, and Ray has {offered()}. {remedy}.")
 
 
 def slots(compute: Compute) -> int:
     """How many stages may run side by side."""
-    return max(1, sum(cpus // (compute.cpus or _usual_cpus()) for cpus, _ in _offers()))
+    each = compute.cpus or _usual_cpus(uses_gpu(compute))
+    return max(1, sum(cpus // each for cpus, _ in _offers()))
 
 
 def offered() -> str:
@@ -94,10 +96,9 @@ class Waiting:
         self._said = text
 
 
-def _usual_cpus() -> int:
+def _usual_cpus(gpu: bool) -> int:
     """Half a node, since small networks scale badly over threads; or a GPU's part of it."""
-    gpu = has_gpu()
-    parts = [cpus // max(2, gpus) for cpus, gpus in _offers() if cpus and bool(gpus) == gpu]
+    parts = [cpus // max(2, gpus * gpu) for cpus, gpus in _offers() if cpus and (gpus or not gpu)]
     return max(1, min([MAX_CPUS, *parts]))
 
 

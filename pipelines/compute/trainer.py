@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ray.train import FailureConfig, RunConfig, ScalingConfig
 from ray.train.backend import Backend, BackendConfig
+from ray.train.v2.api.config import FailureConfig, RunConfig, ScalingConfig
 from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 
 from pipelines.compute.room import Share
@@ -30,7 +30,7 @@ class Trainer(DataParallelTrainer):
             scaling_config=ScalingConfig(
                 num_workers=share.workers, use_gpu=share.gpu, resources_per_worker={"CPU": share.cpus}
             ),
-            run_config=RunConfig(
+            run_config=RunConfig(  # type: ignore[arg-type]
                 uuid.uuid4().hex,  # Ray Train resumes from any run of the same name.
                 str(scratch),
                 failure_config=FailureConfig(max_failures=0, controller_failure_limit=-1),

@@ -13,6 +13,7 @@ from typing import Any
 import ray
 import torch
 from ray.util.queue import Queue
+from safetensors.torch import load_file
 
 from pipelines import failures
 from pipelines.cluster import admission
@@ -38,6 +39,8 @@ class Recipe:
     schedule: Schedule
     backbone: str | None = None
     """The pretrained weights that the task loads."""
+    parent: Path | None = None
+    """The weights to start from."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Assignment:
     readers: int
     backbones: dict[str, PathLike[str]]
     """The folder with each one's weights."""
+    parent: PathLike[str] | None
+    """The folder with the recipe's parent."""
     checkpoints: Checkpoints
     checkpoint_seconds: float
     guard: Callable[[], None]
@@ -62,6 +67,8 @@ def work(assignment: Assignment, first_step: int, queue: Queue) -> None:
         training = _prepared(assignment)
         if first_step:
             training.load_checkpoint(io.BytesIO(assignment.checkpoints.read(first_step)))
+        elif assignment.parent and (parent := assignment.recipe.parent):
+            training.network.load_state_dict(load_file(Path(assignment.parent, parent.name)))
         _train(training, assignment, queue.put)
     except torch.OutOfMemoryError:
         queue.put(news.OutOfMemory())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import s3fs
-from botocore import exceptions  # type: ignore[import-untyped]
+from botocore import exceptions
 
 from pipelines.downloads.retries import Setback
 from pipelines.downloads.transfer import Transfer

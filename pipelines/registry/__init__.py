@@ -3,6 +3,9 @@
 CHAMPION, CANDIDATE = "champion", "candidate"
 BUNDLE = "bundle"
 """The bundle's folder among its run's artifacts, and the version's tag that holds its hash."""
+GIT_TAG = "git.tag"
+SNAPSHOT, PARENTS = "workspace", "parents"
+"""The folders, among those artifacts, of the workspace's records and of the bundles that it started from."""
 
 
 def registered_name(project: str, tracker: str) -> str:

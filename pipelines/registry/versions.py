@@ -1,16 +1,19 @@
-"""Finding registered versions, and moving their aliases."""
+"""Finding registered versions, and what is stored with them."""
 
 import re
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mlflow.entities.model_registry import ModelVersion
 
-from pipelines.registry import BUNDLE, CANDIDATE, CHAMPION, registered_name
+from pipelines.registry import BUNDLE, CHAMPION, GIT_TAG, PARENTS, lineage, registered_name
+from pipelines.registry.aliases import OUTCOME, Aliases
 from pipelines.services import mlflow_store
 from pipelines.workspace import Workspace, params_file
 from tracking.errors import UserError
-from tracking.files import replacing
+from tracking.files import read_json, replacing, require_format
 from tracking.scoring.protocols import PROTOCOLS
 from tracking.trackers import TRACKERS
 
@@ -24,6 +27,15 @@ class Version:
     aliases: list[str]
     record: ModelVersion
 
+    @property
+    def is_recorded(self) -> bool:
+        """Whether it has a lineage and a snapshot, which those from early releases lack."""
+        return GIT_TAG in self.record.tags
+
+    @property
+    def outcome(self) -> str | None:
+        return self.record.tags.get(OUTCOME)
+
     def __str__(self) -> str:
         return f"{self.tracker}/{self.number}"
 
@@ -33,17 +45,18 @@ class Registry:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._project = params_file.read(workspace).project
-        self._client = mlflow_store.connect(workspace)
+        self.project = params_file.read(workspace).project
+        self.client = mlflow_store.connect(workspace)
+        self._aliases: dict[str, Aliases] = {}
 
     def versions(self, tracker: str) -> list[Version]:
-        named = f"name = '{registered_name(self._project, tracker)}'"
-        models = self._client.search_registered_models(named)
+        named = f"name = '{registered_name(self.project, tracker)}'"
+        models = self.client.search_registered_models(named)
         aliases = {alias: int(number) for model in models for alias, number in model.aliases.items()}
-        page = self._client.search_model_versions(named)
+        page = self.client.search_model_versions(named)
         records = list(page)
         while page.token:
-            page = self._client.search_model_versions(named, page_token=page.token)
+            page = self.client.search_model_versions(named, page_token=page.token)
             records += page
         numbered = sorted((int(record.version), record) for record in records)
         return [Version(tracker, n, sorted(a for a in aliases if aliases[a] == n), r) for n, r in numbered]
@@ -61,11 +74,11 @@ class Registry:
             elif (match["alias"] or CHAMPION) in version.aliases:
                 return version
         remedy = "`trackpipe models` lists the versions" if versions else "Train it with `trackpipe run`"
-        raise UserError(f"The project {self._project} has no {reference}. {remedy}.")
+        raise UserError(f"The project {self.project} has no {reference}. {remedy}.")
 
     def scores(self, version: Version) -> dict[str, dict[str, float]]:
         """The protocols' headline scores, such as `auc`, each by the `role.dataset` that has it."""
-        metrics = self._client.get_run(str(version.record.run_id)).data.metrics
+        metrics = self.client.get_run(str(version.record.run_id)).data.metrics
         scores: dict[str, dict[str, float]] = {protocol.headline: {} for protocol in PROTOCOLS.values()}
         for key in sorted(metrics):
             held_out, _, name = key.rpartition(".")
@@ -76,14 +89,50 @@ class Registry:
     def bundle(self, version: Version) -> Path:
         """The version's bundle, in a local cache."""
         run_id = str(version.record.run_id)
-        cached = self._workspace.state / "bundles" / run_id
+        cached = self._workspace.state / "bundles" / run_id / BUNDLE
         if not cached.exists():
-            with replacing(cached) as draft:
-                draft.mkdir()
-                self._client.download_artifacts(run_id, BUNDLE, str(draft))
-        return cached / BUNDLE
+            self.download(run_id, BUNDLE, cached)
+        return cached
 
-    def promote(self, version: Version) -> None:
-        self._client.set_registered_model_alias(version.record.name, CHAMPION, str(version.number))
-        if CANDIDATE in version.aliases:
-            self._client.delete_registered_model_alias(version.record.name, CANDIDATE)
+    def aliases(self, tracker: str) -> Aliases:
+        return self._aliases.setdefault(tracker, Aliases(self.client, registered_name(self.project, tracker)))
+
+    def experiment(self) -> str:
+        return mlflow_store.experiment(self.client, self._workspace, self.project)
+
+    def lineage(self, version: Version) -> dict[str, Any]:
+        """Of a version from an earlier release, just what its tags and parameters say."""
+        run_id = str(version.record.run_id)
+        if not version.is_recorded:
+            return {"params": self.client.get_run(run_id).data.params, **version.record.tags}
+        made = self.read_json(run_id, lineage.FILE)
+        require_format(made.pop("format"), lineage.FORMAT, f"The lineage of {version}")
+        return made
+
+    def read_json(self, run_id: str, artifact: str) -> Any:
+        with tempfile.TemporaryDirectory() as folder:
+            return read_json(Path(self.client.download_artifacts(run_id, artifact, folder)))
+
+    def download(self, run_id: str, artifact: str, target: Path) -> None:
+        """A file or a folder of a run's, which appears whole."""
+        with replacing(target) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as folder:
+            Path(self.client.download_artifacts(run_id, artifact, folder)).rename(draft)
+
+    def fetch_parent(self, target: Path) -> bool:
+        """Gets the parent whose hash is the folder's name, from any version that was made from it."""
+        for version in (version for tracker in TRACKERS for version in reversed(self.versions(tracker))):
+            if target.name in version.record.tags.get("parent.bundles", ""):
+                self.download(str(version.record.run_id), f"{PARENTS}/{target.name}", target)
+                return True
+        return False
+
+    @staticmethod
+    def tracker(name: str) -> str:
+        if name not in TRACKERS:
+            raise UserError(f"{name!r} is no tracker. Choose from {', '.join(TRACKERS)}.")
+        return name
+
+
+def is_reference(text: str, folder: Path) -> bool:
+    """Whether it names a version, and not the folder that it would be as a path."""
+    return not (folder / "config.json").is_file() and re.split("[/@]", text)[0] in TRACKERS

@@ -26,6 +26,8 @@ STAGES = {
     "evaluate_tuned": Kind(uses_ray=True),
     "report": Kind(uses_ray=False),
 }
+WARM_STARTED = {"train": "tracker", "train_metricnet": "metricnet"}
+"""The network of each kind of stage that can start from a parent's."""
 
 
 def kind(name: str) -> str:

@@ -1,38 +1,53 @@
 """Gathers a tracker's weights and settings into one folder that `tracking.load` opens."""
 
-from typing import Any
+from pathlib import Path
 
-from pipelines import manifests
 from pipelines.job import Job
-from pipelines.stages import split_files
+from pipelines.manifests import Row
+from pipelines.stages import exposure, split_files
+from pipelines.workspace import parent_files
 from tracking import bundle
 from tracking.datasets import tables
 from tracking.datasets.layouts import LAYOUTS
-from tracking.files import read_json
 
 
 def run(job: Job) -> None:
-    weights = [bundle.weights_file(job.input(f"models/{job.key}"), n) for n in job.params.networks(job.key)]
-    settings = job.params.tracker(job.key)
+    networks, settings = job.params.networks(job.key), job.params.tracker(job.key)
+    weights = [bundle.weights_file(job.input(f"models/{job.key}"), network) for network in networks]
     mixtures = [settings.sampling.datasets, *([settings.metricnet.datasets] if settings.gated else [])]
     sampled = {name for wanted in mixtures for name in job.params.mixture(wanted)}
-    parts = read_json(job.input(split_files.file("train")))["datasets"]
-    data = {name: _described(job, name, parts[name]["shards"]) for name in sorted(sampled & set(parts))}
-    bundle.write(job.output(f"bundles/{job.key}"), job.key, settings, weights, data)
+    rows = [row for row in split_files.rows(job, "train") if row["dataset"] in sampled]
+    data = {name: _described(job, name, rows) for name in sorted({row["dataset"] for row in rows})}
+    pinned = parent_files.of_networks(job.workspace, job.key, networks).values()
+    parents = sorted({parent_files.folder(job.workspace, pin) for pin in pinned})
+    folder = job.output(f"bundles/{job.key}")
+    bundle.write(folder, job.key, settings, weights, _with_ancestors(data, parents))
+    exposure.write(folder, rows + split_files.rows(job, "val"), job.params, parents)
 
 
-def _described(job: Job, name: str, shards: dict[str, Any]) -> bundle.TrainingData:
+def _described(job: Job, name: str, rows: list[Row]) -> bundle.TrainingData:
     """The split names shards by their content, so all of this changes only with it."""
-    dataset, forbidden = job.params.datasets[name], 0
-    used = {md5: {*rows["trainable"], *rows["scorable"]} for md5, rows in shards.items()}
-    if dataset.layout == "got10k":
-        rows = manifests.rows(job.input(manifests.file(name)))
-        forbidden = sum(
-            r["name"] in tables.vot_exclude() and r["row"] in used.get(r["shard"], ()) for r in rows
-        )
+    dataset, names = job.params.datasets[name], [row["name"] for row in rows if row["dataset"] == name]
+    forbidden = tables.vot_exclude() if dataset.layout == "got10k" else ()
     return {
         "layout": dataset.layout,
         "split": dataset.split or next(iter(LAYOUTS[dataset.layout].splits), None),
-        "sequences": sum(map(len, used.values())),
-        "forbidden_by_vot": forbidden,
+        "sequences": len(names),
+        "forbidden_by_vot": sum(name in forbidden for name in names),
     }
+
+
+def _with_ancestors(own: bundle.TrainedOn, parents: list[Path]) -> bundle.TrainedOn | None:
+    """None if a parent doesn't say what it learnt from."""
+    data = dict(own)
+    for inherited in map(bundle.trained_on, parents):
+        if inherited is None:
+            return None
+        for name, theirs in inherited.items():
+            ours = data.setdefault(name, theirs)
+            if (ours["layout"], ours["split"]) != (theirs["layout"], theirs["split"]):
+                data[f"{name}, as an ancestor had it"] = theirs
+            else:
+                ours["sequences"] = max(ours["sequences"], theirs["sequences"])
+                ours["forbidden_by_vot"] = max(ours["forbidden_by_vot"], theirs["forbidden_by_vot"])
+    return data

@@ -76,12 +76,14 @@ def _record(
 def _roll_out(
     settings: Settings, weights: PathLike[str], gated: bool, digest: str, episode: Episode
 ) -> Record:
-    return roll_out(episode, settings, _networks(settings.model_dump_json(), weights, gated, digest), gated)
+    return roll_out(
+        episode, settings, _networks(settings.model_dump_json(), Path(weights), gated, digest), gated
+    )
 
 
 @lru_cache(maxsize=1)
-def _networks(settings: str, weights: PathLike[str], gated: bool, _digest: str) -> TorchRun:
+def _networks(settings: str, weights: Path, gated: bool, _digest: str) -> TorchRun:
     """A worker may outlive the files in `weights`, so the stage's inputs are part of the key."""
     return TorchRun(
-        (networks if gated else ungated_networks)(Settings.model_validate_json(settings)), Path(weights)
+        (networks if gated else ungated_networks)(Settings.model_validate_json(settings)), weights
     )

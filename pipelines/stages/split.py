@@ -1,7 +1,6 @@
 """Deals every sequence to one of four roles, and writes a file for each role."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import chain
@@ -35,7 +34,10 @@ def run(job: Job) -> None:
     refuse("Can't split the datasets", _problems(dealt, list(job.params.shares())))
     for role, parts in dealt.items():
         described = {name: _describe(datasets[name], part) for name, part in parts.items()}
-        write_json(job.output(split_files.file(role)), {"format": split_files.FORMAT, "datasets": described})
+        split = {"format": split_files.FORMAT, "datasets": described}
+        if role == "gate":
+            split["families"] = {f"{r['dataset']}/{r['name']}": r["family"] for r in chain(*parts.values())}
+        write_json(job.output(split_files.file(role)), split)
         job.log({f"{role}/{name}": len(part) for name, part in parts.items()}, 0)
 
 
@@ -54,7 +56,7 @@ def deal(rows: list[Row], copies: list[Pair], datasets: dict[str, Dataset], shar
         share: str = datasets[row["dataset"]].role
         if share == "train":
             share = _share(group(row), shares, may_gate=is_own(row) and group(row) not in never_gated)
-        dealt[share][row["dataset"]].append(row)
+        dealt[share][row["dataset"]].append(row | {"family": group(row)} if share == "gate" else row)
     return dealt
 
 
@@ -62,8 +64,7 @@ def _grouping(rows: list[Row], copies: list[Pair], datasets: dict[str, Dataset])
     """Groups that share footage, or one of a reader's groups, go by the first of their names."""
 
     def named(row: Row) -> str:
-        pattern = datasets[row["dataset"]].group_by
-        return found[0] if pattern and (found := re.search(pattern, row["name"])) else row["group"]
+        return datasets[row["dataset"]].group_of(row["name"], row["group"])
 
     first: dict[tuple[str, str], Row] = {}
     siblings = ((first.setdefault((row["dataset"], row["group"]), row), row) for row in rows)

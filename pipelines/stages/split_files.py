@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from pipelines import manifests
 from pipelines.job import Job
 from tracking.config import Weights
 from tracking.errors import UserError
@@ -48,6 +49,16 @@ def read(job: Job, role: str) -> list[Part]:
             Part(role, name, **part, trainable=Index(trainable, job.shards.indexes), scorable=scorable)
         )
     return parts
+
+
+def rows(job: Job, role: str) -> list[manifests.Row]:
+    """What the manifests say of the role's sequences."""
+    found = []
+    for name, part in read_json(job.input(file(role)))["datasets"].items():
+        used = {md5: {*rows["trainable"], *rows["scorable"]} for md5, rows in part["shards"].items()}
+        listed = manifests.rows(job.input(manifests.file(name)))
+        found += [row for row in listed if row["row"] in used.get(row["shard"], ())]
+    return found
 
 
 def weighted(job: Job, role: str, weights: Weights) -> list[Part]:

@@ -26,7 +26,7 @@ class _Work(NamedTuple):
 
 def track(job: Job, pairs: list[tuple[Path, Part]]) -> list[list[Result]]:
     """Each bundle's results on its part. Sequences that were tracked before are not tracked again."""
-    cache, on_gpu = job.workspace.state / "tracked", room.has_gpu()
+    cache, on_gpu = job.workspace.state / "tracked", room.uses_gpu(job.params.compute)
     kept = {model: Tracked.of(model, on_gpu, cache) for model in dict(pairs)}
     sent = {model: parcels.send(job, model) for model in kept}
     work = [
@@ -46,11 +46,11 @@ def track(job: Job, pairs: list[tuple[Path, Part]]) -> list[list[Result]]:
 
 
 def _track(work: _Work) -> Result:
-    tracker = _loaded(work.model, work.file.parent.name)
+    tracker = _loaded(Path(work.model), work.file.parent.name)
     return PROTOCOLS[work.protocol].run(tracker, work.stored.sequence())
 
 
 @lru_cache(maxsize=2)
-def _loaded(model: PathLike[str], _identity: str) -> Tracker:
+def _loaded(model: Path, _identity: str) -> Tracker:
     """A worker may outlive the files at that path."""
     return load_tracker(model)

@@ -5,7 +5,7 @@ from functools import partial
 from pipelines.compute.fitting import fit
 from pipelines.compute.worker import Recipe
 from pipelines.job import Job
-from pipelines.stages import split_files
+from pipelines.stages import split_files, warm_start
 from tracking.errors import UserError
 from tracking.fqtrack import metricnet
 from tracking.fqtrack.gate import HISTORY
@@ -23,4 +23,5 @@ def run(job: Job) -> None:
     settings = job.params.tracker(job.key).metricnet
     data = split_files.mixtures(job, settings.datasets, stills=not settings.model.fine_tune)
     task = partial(metricnet.task, settings.model, data[0])
-    fit(job, "metricnet", Recipe(task, *data, settings.training, settings.model.backbone))
+    recipe = Recipe(task, *data, settings.training, settings.model.backbone)
+    fit(job, "metricnet", warm_start.applied(job, "metricnet", recipe, settings.datasets))

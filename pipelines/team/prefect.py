@@ -4,12 +4,12 @@ import json
 from datetime import datetime
 from pathlib import Path
 
+from pipelines.services.prefect_team import POOL
 from pipelines.team import postgres
 from pipelines.team.daemon import Command, Daemon
 from pipelines.team.service import PYTHON, Service, fetch, inherited
 from pipelines.team.settings import Settings
 
-POOL = "trackpipe"
 _WORKER_NAME = "services"
 
 

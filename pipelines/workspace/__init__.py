@@ -15,7 +15,7 @@ from pipelines.services import environment
 from tracking.errors import UserError
 from tracking.files import require_format
 
-FORMAT = 2
+FORMAT = 3
 
 _FORMAT_KEY = "workspace_format:"
 

@@ -59,7 +59,7 @@ def add(
             exclusions.require_known(name, dataset, root, exclude)
             dataset = exclusions.excluding(dataset, dict.fromkeys(exclude, ""))
             dataset = exclusions.excluding(dataset, exclusions.with_errors(root, dataset) if skip_bad else {})
-            counts = _counted(root, dataset)
+            counts = counted(root, dataset)
         save(workspace, params.with_dataset(name, dataset.model_dump()), rescan=[name])
         write_json(counts_file(workspace, name), counts)
     return Added(dataset, counts)
@@ -115,7 +115,7 @@ def _earlier_exclusions(params: Params, name: str, source: str) -> list[dict[str
     return []
 
 
-def _counted(root: Path, dataset: Dataset) -> tuple[int, int]:
+def counted(root: Path, dataset: Dataset) -> tuple[int, int]:
     surveyed = layouts.survey(root, dataset.layout, dataset.split, dataset.excluded)
     lengths = [len(sequence.boxes) for _, sequences in surveyed for sequence in sequences]
     return len(lengths), sum(lengths)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
+    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -44,6 +45,10 @@ class Dataset(Config):
     @cached_property
     def excluded(self) -> frozenset[str]:
         return frozenset(exclusion.sequence for exclusion in self.exclude)
+
+    def group_of(self, name: str, group: str) -> str:
+        """`group` is the one that the layout's reader gave the sequence."""
+        return found[0] if self.group_by and (found := re.search(self.group_by, name)) else group
 
     def split_in(self, root: Path) -> str | None:
         return self.split or default_split(root, self.layout, self.role)
@@ -108,8 +113,8 @@ class Compute(Config):
     """By training: fqtrack, gfetrack, metricnet or evaluator. One that isn't named has 1."""
     cpus: PositiveInt | None = None
     """Each worker's. By default half a node's, or its GPU's part of them, up to 8."""
-    require_gpu: bool = False
-    """Refuse to train on CPUs."""
+    device: Literal["auto", "cpu", "gpu"] = "auto"
+    """auto takes GPUs if Ray has any."""
     checkpoint_seconds: PositiveFloat = 60.0
     stall_minutes: PositiveFloat = 10.0
     """A training that is silent this long is restarted. Work waits as long for lost nodes."""
@@ -129,6 +134,22 @@ class Compute(Config):
         return min(self.workers.get(training, 1), batch // 2)
 
 
+class Gate(Config):
+    promote: bool = True
+    """Make a new version the champion if it is better. Otherwise the gate only gives its opinion."""
+    min_speed: NonNegativeFloat = 0.8
+    """The least share of the champion's frame rate."""
+    min_fps: NonNegativeFloat = 0.0
+    """The least frame rate, on one core or a GPU of whichever node measures it."""
+
+
+class Intake(Config):
+    settle_minutes: NonNegativeFloat = 5.0
+    """A scheduled run leaves a clip for the next if one of its files is younger."""
+    bad_share: Fraction = 0.1
+    """It sets bad clips aside, and fails if they are more than this share of a dataset."""
+
+
 class Params(Config):
     project: Name = "trackpipe"
     """Names the MLflow experiment, and prefixes the registered models."""
@@ -141,6 +162,8 @@ class Params(Config):
     storage: Storage = Storage()
     split: Split = Split()
     compute: Compute = Compute()
+    gate: Gate = Gate()
+    intake: Intake = Intake()
 
     @field_validator("trackers", mode="before")
     @classmethod

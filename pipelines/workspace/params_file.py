@@ -29,7 +29,7 @@ def read(workspace: Workspace, preset: str | None = None, assignments: Sequence[
     if values.get("datasets") is None:
         values["datasets"] = {}
     if preset:
-        values |= presets.blocks(preset)
+        values = presets.applied(preset, values)
     return changed(values, assignments, "params.yaml or --set" if assignments else "params.yaml")
 
 

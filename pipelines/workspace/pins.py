@@ -8,7 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from pipelines import downloads
-from pipelines.stages import STAGES
+from pipelines.stages import STAGES, WARM_STARTED
 from pipelines.workspace import Workspace, fingerprint, scans, sources
 from pipelines.workspace.params import Dataset, Params
 from tracking.datasets.layouts import LAYOUTS
@@ -30,11 +30,13 @@ def read(workspace: Workspace) -> dict[str, Any]:
 
 def refresh(workspace: Workspace, params: Params, rescan: Collection[str] = ()) -> None:
     """A large public dataset is scanned again only if it is named."""
-    write(workspace, params, of_sources(params.datasets, workspace.root, read(workspace), rescan))
+    before = read(workspace)
+    scanned = of_sources(params.datasets, workspace.root, before, rescan)
+    write(workspace, params, scanned, before.get("parents", {}))
 
 
-def write(workspace: Workspace, params: Params, scanned: dict[str, Any]) -> None:
-    """`scanned` is what `of_sources` gave, for these datasets or more."""
+def write(workspace: Workspace, params: Params, scanned: dict[str, Any], parents: dict[str, Any]) -> None:
+    """`scanned` is what `of_sources` gave, for these datasets or more. `parents` are the earlier pins'."""
     pins = {
         "gated": params.gated,
         "fetched": [
@@ -44,7 +46,27 @@ def write(workspace: Workspace, params: Params, scanned: dict[str, Any]) -> None
         **scanned,
         "watched": {name: scanned["watched"][name] for name in params.datasets},
         "code": {kind: code(kind) for kind in STAGES} | {"rollout": _rollout(params)},
+        "parents": {name: _parents(params, name, parents.get(name, {})) for name in TRACKERS},
     }
+    _store(workspace, pins)
+
+
+def set_parent(workspace: Workspace, tracker: str, network: str, parent: object) -> None:
+    pins = read(workspace)
+    pins["parents"][tracker][network] = parent
+    _store(workspace, pins)
+
+
+def _parents(params: Params, tracker: str, before: dict[str, Any]) -> dict[str, Any]:
+    """A pin stays for as long as the same parent is asked for."""
+    asked = params.tracker(tracker).finetune.parent
+    return {
+        network: pin if (pin := before.get(network)) and pin["asked"] == asked else None
+        for network in WARM_STARTED.values()
+    }
+
+
+def _store(workspace: Workspace, pins: dict[str, Any]) -> None:
     if pins != read(workspace):
         text = StringIO()
         YAML().dump(pins, text)

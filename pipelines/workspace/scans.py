@@ -54,6 +54,16 @@ class States:
         return str(file), found["size"], found.get("ETag")
 
 
+def written_since(root: Any, moment: float) -> list[str]:
+    """The files under a folder, by their paths from it. A copy may keep its time, so its status counts."""
+    if not isinstance(root, Path):
+        found = root.fs.find(root.path, detail=True).items()
+        root.fs.invalidate_cache()
+        return [key[len(root.path) + 1 :] for key, file in found if file["LastModified"].timestamp() > moment]
+    names = (name for name, size, _ in _states(root) if size >= 0)
+    return [name for name in names if (root / name).stat().st_ctime > moment]
+
+
 def of_labels(sequences: list[Sequence]) -> str:
     digest = hashlib.sha256()
     for sequence in sequences:

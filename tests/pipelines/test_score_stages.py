@@ -55,6 +55,7 @@ def root(tmp_path_factory, untrained):
     shutil.copytree(untrained["gfetrack"], root / "models/gfetrack")
     (root / "curves/gfetrack").mkdir(parents=True)
     (root / "curves/gfetrack/tracker.csv").write_text("step,loss\n1,2\n")
+    (root / "pins.yaml").write_text("parents: {gfetrack: {}}")
     write_json(root / "tuned.json", {"got-test": {"tuning": {"inference": {}}}})
 
     keys = ("layout", "split", "role")
@@ -69,7 +70,7 @@ def root(tmp_path_factory, untrained):
     shards = SimpleNamespace(place=lambda md5, _: root / f"{md5}.arrow", indexes=root / "indexes", shelf=None)
     job = partial(Job, workspace=Workspace(root), params=params, shards=shards, digest="", drafts=root)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tracks.room, "has_gpu", lambda: False)
+        patch.setattr(tracks.room, "uses_gpu", lambda _: False)
         patch.setattr(tracks, "map_items", one_by_one)
         for name in ("bundle@gfetrack", "evaluate@gfetrack", "evaluate_tuned@got-test", "report"):
             stages.function(name)(job(name, stop=None))

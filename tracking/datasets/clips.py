@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tracking.datasets import boxfile
 from tracking.datasets.folders import Folder
-from tracking.datasets.layout import Entry, Layout, refused
+from tracking.datasets.layout import Entry, Incomplete, Layout, refused
 from tracking.datasets.sequence import Sequence
 from tracking.errors import UserError
 from tracking.media.footage import Footage
@@ -31,7 +31,7 @@ def _refuse_if_boxes(file: Path) -> list[Sequence]:
     except UserError:
         rows = 0
     if rows:
-        raise UserError(
+        raise Incomplete(
             f"{file} holds boxes, but no video or folder of frames has its name. Add it, or move it."
         )
     return []
@@ -41,7 +41,8 @@ def _entry(root: Folder, path: Path, is_video: bool, claims: list[Path]) -> Entr
     stem = path.with_suffix("") if is_video else path
     name = root.name_of(stem)
     if not claims:
-        return refused(name, f"{path} has no boxes. Put them in {stem.name}.txt beside it, or move it away.")
+        remedy = f"Put them in {stem.name}.txt beside it, or move it away."
+        return refused(name, f"{path} has no boxes. {remedy}", Incomplete)
     if len(claims) > 1:
         return refused(name, f"{path} has several box files: {', '.join(f.name for f in claims)}. Keep one.")
     return Entry(name, partial(_read, name, path, is_video, claims[0]))

@@ -70,9 +70,13 @@ def by_split(entries: Iterable[tuple[str, Entry]]) -> Splits:
     return found
 
 
-def refused(name: str, message: str) -> Entry:
+class Incomplete(UserError):
+    """Footage without labels, or labels without footage. The rest may be on its way."""
+
+
+def refused(name: str, message: str, error: type[UserError] = UserError) -> Entry:
     """An entry that is known to be bad, to be reported or excluded like any other."""
-    return Entry(name, _Refusal(message), _Refusal(message))
+    return Entry(name, _Refusal(message, error), _Refusal(message, error))
 
 
 def absent_from_list(folder: Folder, found: Collection[str]) -> list[Entry]:
@@ -93,6 +97,7 @@ def absent_split(root: Path, split: str, there: list[str]) -> UserError:
 @dataclass(frozen=True)
 class _Refusal:
     message: str
+    error: type[UserError]
 
     def __call__(self) -> list[Sequence]:
-        raise UserError(self.message)
+        raise self.error(self.message)

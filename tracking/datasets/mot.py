@@ -13,7 +13,7 @@ import numpy as np
 from tracking.boxes import Array
 from tracking.datasets import labelfile, motfile, tracks
 from tracking.datasets.folders import Folder, image_number
-from tracking.datasets.layout import Entry, Layout, refused
+from tracking.datasets.layout import Entry, Incomplete, Layout, refused
 from tracking.datasets.motfile import BOX, CLASS, CONSIDERED, FRAME, ID, VISIBILITY
 from tracking.datasets.sequence import Flag, Sequence
 from tracking.errors import UserError
@@ -106,7 +106,7 @@ def _entries(root: Folder) -> Iterator[Entry]:
             yield Entry(name, partial(_read, name, folder.path, labels.path))
         # MOTChallenge withholds every box of its test split.
         elif not (folder.path.parent.name == "test" and "seqinfo.ini" in folder.files):
-            yield refused(name, f"{folder.path} has no gt/gt.txt. Add it, or move the clip away.")
+            yield refused(name, f"{folder.path} has no gt/gt.txt. Add it, or move the clip away.", Incomplete)
 
 
 LAYOUT = Layout(

@@ -11,12 +11,20 @@ from tracking.errors import UserError
 from tracking.store.config import Windows
 
 PRESETS = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.yaml"))}
+FINETUNE = "finetune"
+
+
+def applied(name: str, values: dict[str, Any]) -> dict[str, Any]:
+    """`finetune` keeps the settings, since they must fit the parent. The others replace whole blocks."""
+    if name == FINETUNE:
+        return merged(values, {key: {"finetune": {"parent": "champion"}} for key in trackers.TRACKERS})
+    return values | blocks(name)
 
 
 def blocks(name: str) -> dict[str, Any]:
     """The whole blocks of params.yaml that a preset sets. It leaves the datasets, the seed and the like."""
     if name not in PRESETS:
-        raise UserError(f"There is no preset called {name!r}. Choose from {', '.join(PRESETS)}.")
+        raise UserError(f"There is no preset called {name!r}. Choose from {', '.join([*PRESETS, FINETUNE])}.")
     changes = YAML(typ="safe").load(PRESETS[name])
     if base := changes.pop("base", None):
         return merged(blocks(base), changes)

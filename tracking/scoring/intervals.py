@@ -1,6 +1,7 @@
 """95% intervals for a score that varies with the seed and with the choice of sequences."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -27,10 +28,11 @@ def estimate(scores: Array) -> Estimate:
 
 
 def _margin(sample: Array) -> float:
-    return _student(len(sample) - 1) * sample.std(ddof=1) / np.sqrt(len(sample))
+    return student(len(sample) - 1) * sample.std(ddof=1) / np.sqrt(len(sample))
 
 
-def _student(freedom: int) -> float:
+@cache
+def student(freedom: int) -> float:
     """The bound on |t|. Written as √freedom · tan(angle), t has the density cos(angle)^(freedom − 1)."""
     angles = np.linspace(0, np.pi / 2, 20_001)
     density = np.cos(angles) ** (freedom - 1)

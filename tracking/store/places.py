@@ -35,7 +35,7 @@ class Server:
             return _client(self)
 
     def cached(self, key: str, fetch: Callable[[], bytes]) -> bytes:
-        kept = _cache(self.cache, self.cache_bytes)
+        kept = _cache(os.fspath(self.cache), self.cache_bytes)
         if (data := kept.get(key)) is None:
             kept.set(key, data := patiently(fetch))
         return data
@@ -100,8 +100,8 @@ def _client(server: Server) -> Any:
 
 
 @cache
-def _cache(folder: os.PathLike[str], limit: int) -> Any:
+def _cache(folder: str, limit: int) -> Any:
     import diskcache
 
     # A busy part of it misses rather than waits.
-    return diskcache.FanoutCache(os.fspath(folder), shards=8, timeout=1, size_limit=limit, cull_limit=200)
+    return diskcache.FanoutCache(folder, shards=8, timeout=1, size_limit=limit, cull_limit=200)

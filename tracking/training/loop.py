@@ -1,6 +1,7 @@
 """The training loop of every model."""
 
 import copy
+import json
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,7 +17,7 @@ from torch import Tensor, nn
 from tracking.boxes import Array
 from tracking.config import Schedule
 from tracking.errors import UserError
-from tracking.training import optimiser, ranks
+from tracking.training import conditions, optimiser, ranks
 from tracking.training.curves import Point
 from tracking.training.feed import Feed
 from tracking.training.meter import Meter
@@ -63,6 +64,8 @@ class Training(Generic[Data]):
         self.weights = [weight for weight in self.modules.parameters() if weight.requires_grad]
         self.optimiser = optimiser.create(self.weights, set(self.task.slow), schedule)
         self.bfloat16 = schedule.mixed_precision and _has_bfloat16(self.device)
+        self.conditions = [conditions.present(self.device, schedule.micro_batch, self.bfloat16)]
+        """Several, if it was resumed under others."""
         self.step = 0
         self.skips = 0
         """How many of the last steps were not finite, in a row."""
@@ -161,17 +164,19 @@ class Training(Generic[Data]):
     def save_checkpoint(self, file: Path | BinaryIO) -> None:
         """It holds only tensors and plain values, and can be saved after any step."""
         state = {"modules": self.modules.state_dict(), "optimiser": self.optimiser.state_dict()}
-        torch.save(state | {name: getattr(self, name) for name in _PROGRESS}, file)
+        torch.save(state | {name: getattr(self, name) for name in (*_PROGRESS, "conditions")}, file)
 
     def load_checkpoint(self, file: Path | BinaryIO) -> None:
         state = torch.load(file, map_location=self.device, weights_only=True)
         self.modules.load_state_dict(state["modules"])
         self.optimiser.load_state_dict(state["optimiser"])
         vars(self).update({name: state[name] for name in _PROGRESS})
+        self.conditions = [old for old in state["conditions"] if old not in self.conditions] + self.conditions
 
     def safetensors(self) -> bytes:
         state = self.best or self.network.state_dict()
-        return save({name: tensor.cpu().contiguous() for name, tensor in state.items()})
+        tensors = {name: tensor.cpu().contiguous() for name, tensor in state.items()}
+        return save(tensors, {conditions.KEY: json.dumps(self.conditions)})
 
 
 def _draw(

@@ -29,9 +29,9 @@ def rig(team, shell_in, require, tmp_path_factory):
     rig = Rig(team, node, shell_in(workspace.root))
     write_clips(base / "train", count=6, frames=44, seed=0)
     write_clips(base / "test", count=2, frames=24, seed=1)
-    rig.s3.put(f"{base}/train/", "trackpipe/clips/", recursive=True)
+    rig.s3.put(f"{base}/train/", "trackpipe/fleet/", recursive=True)
     rig.shell.dvc("remote", "add", "--default", "team", "s3://trackpipe/dvc")
-    rig.trackpipe("data", "add", "in-bucket", "s3://trackpipe/clips", "--role", "train")
+    rig.trackpipe("data", "add", "in-bucket", "s3://trackpipe/fleet", "--role", "train")
     rig.trackpipe("data", "add", "on-disk", base / "test", "--role", "test")
     node.start()
     yield rig

@@ -61,6 +61,6 @@ def test_the_doctor_refuses_a_node_with_other_code_and_names_each_remedy(rig, sh
 
 def test_a_training_that_cant_fit_says_so_before_any_work(rig, unbroken):
     params = (rig.shell.folder / "params.yaml").read_bytes()
-    message = rig.trackpipe("run", "--set=seed=1", "--set=compute.require_gpu=true", code=1).stderr
+    message = rig.trackpipe("run", "--set=seed=1", "--set=compute.device=gpu", code=1).stderr
     (rig.shell.folder / "params.yaml").write_bytes(params)
     assert "and a GPU, and Ray has 2 CPUs and 0 GPUs" in message and "started" not in message
