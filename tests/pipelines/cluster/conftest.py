@@ -1,4 +1,4 @@
-"""One tiny run of the whole flow on two nodes, which the tests here examine or repeat."""
+"""One tiny training on two nodes, which the tests here examine or repeat."""
 
 import subprocess
 
@@ -14,8 +14,8 @@ from tracking.datasets.generated import write_clips
 
 ON_TWO_NODES = [
     *TINY,
-    "gfetrack.training={steps: 240, batch: 5}",
-    "compute={workers: {gfetrack: 3}, checkpoint_seconds: 0.1}",
+    "gfetrack.training={steps: 140, batch: 5}",
+    "compute={workers: {gfetrack: 3}, checkpoint_seconds: 0.5}",
 ]
 
 
@@ -40,8 +40,8 @@ def rig(team, shell_in, require, tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def unbroken(rig):
-    """The first run, with GFETrack's weights and curve."""
-    result = rig.trackpipe("run", *(f"--set={setting}" for setting in ON_TWO_NODES))
+    """GFETrack's first training, with its weights and its curve."""
+    result = rig.trackpipe("run", "train@gfetrack", *(f"--set={setting}" for setting in ON_TWO_NODES))
     files = ("models/gfetrack/tracker.safetensors", "curves/gfetrack/tracker.csv")
     result.outputs = {rig.shell.folder / file: (rig.shell.folder / file).read_bytes() for file in files}
     return result

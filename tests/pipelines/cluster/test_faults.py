@@ -8,7 +8,7 @@ import pytest
 pytestmark = pytest.mark.flow
 
 TRAIN = ("stage", "train@gfetrack")
-STEPS_BETWEEN = 15
+STEPS_BETWEEN = 10
 
 
 def worker_dies(rig, driver, on="node"):
@@ -71,7 +71,7 @@ def again(rig, unbroken, stage_runs):
     client, runs = stage_runs("train@gfetrack")
     assert len(runs) == before + 1 and runs[0].info.status == "FINISHED" and not rig.checkpoints()
     assert [m.step for m in client.get_metric_history(runs[0].info.run_id, "loss")] == list(
-        range(12, 241, 12)
+        range(7, 141, 7)
     )
 
 
@@ -88,7 +88,7 @@ def finish(rig, driver):
     ],
 )
 def test_faults_change_nothing(rig, again, faults):
-    """Checkpoints are written without a pause, so a fault usually strikes in the middle of one."""
+    """Checkpoints follow each other closely, so a fault often strikes in the middle of one."""
     driver = again
     for fault in faults:
         rig.advance(driver, STEPS_BETWEEN)

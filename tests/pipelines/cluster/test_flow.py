@@ -13,6 +13,7 @@ pytestmark = pytest.mark.flow
 def test_the_flow_runs_on_two_nodes_and_registers_in_the_teams_mlflow(rig, unbroken, stage_runs):
     assert "2 CPUs and 0 GPUs on 2 nodes" in unbroken.stderr
     assert "a batch of 5 is enough for only 2 workers" in unbroken.stderr
+    rig.trackpipe("run")
     client, [*_, run] = stage_runs("train@gfetrack")
     for tracker in ("fqtrack", "gfetrack"):
         assert client.get_model_version_by_alias(f"fleet-{tracker}", "champion").version == "1"

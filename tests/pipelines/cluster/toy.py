@@ -40,7 +40,7 @@ if __name__ == "__main__":
     from pipelines.workspace import Workspace, params_file
 
     workspace, out = Workspace.find(), Path(sys.argv[1])
-    params = params_file.read(workspace)
+    params = params_file.read(workspace, None, ["compute.workers.gfetrack=2"])
     ray_runtime.start()
     with Graph.open(workspace, params.storage) as graph:
         job = Job("train@gfetrack", workspace, params, graph.shards, "toy", out, processes.Stop())
