@@ -15,13 +15,13 @@ from huggingface_hub.constants import HF_HUB_CACHE
 HIDING = 'for folder in "$1" "$2"; do mount -t tmpfs none "$folder"; done; shift 2; exec "$@"'
 
 
-def until(condition, process=None, seconds=600):
+def until(condition, process=None, seconds=600, pause=0.3):
     """Waits for a condition, which must come while the process lives."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert process is None or process.poll() is None, "".join(process.communicate())
         assert time.monotonic() < deadline
-        time.sleep(0.1)
+        time.sleep(pause)
     return result
 
 
