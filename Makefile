@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test test-all quick test-paper test-gpu lint bench bench-gpu
+.PHONY: setup run test test-all test-faults quick test-paper test-gpu lint bench bench-gpu
 
 setup: .venv/installed
 
@@ -9,11 +9,15 @@ run: setup
 	$(BIN)/trackpipe demo
 
 test: setup
-	$(BIN)/pytest -m "not paper and not slow" --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest -m "not paper and not slow and not matrix" --numprocesses 2 --dist loadgroup
 
 # With the demo, and further cases of the flow.
 test-all: setup
-	$(BIN)/pytest -m "not paper" --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest -m "not paper and not matrix" --numprocesses 2 --dist loadgroup
+
+# Each fault on its own, on two nodes.
+test-faults: setup
+	$(BIN)/pytest -m matrix
 
 # The tests that start no service.
 quick: setup

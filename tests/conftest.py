@@ -27,10 +27,6 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(shared))
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "matrix: each fault on its own; `make test-faults` runs them")
-
-
 @pytest.fixture(scope="session")
 def require():
     """Skips a test whose outside needs aren't met, except in CI, where that is a failure."""

@@ -18,6 +18,9 @@ from pipelines.compute.worker import Assignment
 from pipelines.job import Job
 from tracking.errors import UserError
 
+START_MINUTES = 5
+"""Workers get at least this long to load."""
+
 
 class Attempt:
     def __init__(self, job: Job, assignment: Assignment, first_step: int, prefix: str) -> None:
@@ -26,7 +29,7 @@ class Attempt:
         self._queue = Queue(actor_options={"num_cpus": 0, **admission.on(admission.own_node())})
         self._waiting = Waiting(job.name, assignment.share, job.params.compute)
         self._workers: list[news.Hello] = []
-        self._heard = time.monotonic()
+        self._heard, self._has_begun = time.monotonic(), False
         self.finished: news.Finished | None = None
         self.out_of_memory = False
         self.fault = ""
@@ -47,7 +50,7 @@ class Attempt:
         for message in self._queue.get_nowait_batch(self._queue.qsize()):
             self._hear(message)
             self._heard = time.monotonic()
-        minutes = self._job.params.compute.stall_minutes
+        minutes = max(self._job.params.compute.stall_minutes, 0 if self._has_begun else START_MINUTES)
         if not self._workers and self._waiting.for_room():
             self._heard = time.monotonic()
         elif time.monotonic() - self._heard > 60 * minutes and not self.fault:
@@ -64,6 +67,7 @@ class Attempt:
             case news.Hello():
                 self._workers.append(message)
             case news.Progress(step, points):
+                self._has_begun = True
                 self._job.advance(step, self._assignment.recipe.schedule.steps)
                 for point in points:
                     metrics = {self._prefix + name: value for name, value in point.items() if name != "step"}

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from ruamel.yaml import YAML
 
 from pipelines.workspace import FORMAT, datasets
@@ -8,13 +9,16 @@ from pipelines.workspace.upgrade import GRAPH
 OWN_STAGE = "\n  # Ours.\n  notify:\n    cmd: echo done\n"
 
 
-def test_a_workspace_of_format_1_is_upgraded_with_its_own_stages(workspace, shell, clips):
+@pytest.mark.parametrize("old", [1, 2])
+def test_an_older_workspace_is_upgraded_with_its_own_stages(workspace, shell, clips, old):
     yaml, graph = YAML(typ="safe", pure=True), workspace.root / "dvc.yaml"
     datasets.add(workspace, "mine", clips, role="train")
-    graph.write_text(Path(__file__).with_name("workspace-1.dvc.yaml").read_text() + OWN_STAGE)
+    graph.write_text(Path(__file__).with_name(f"workspace-{old}.dvc.yaml").read_text() + OWN_STAGE)
     params, pins = (yaml.load(workspace.root / file) for file in ("params.yaml", "pins.yaml"))
-    del params["storage"], params["store"]["encoding"], pins["fetched"], pins["large"], pins["watched"]
-    del (mine := params["datasets"]["mine"])["checksum"], mine["group_by"], mine["exclude"]
+    del params["compute"], params["gate"], params["intake"], params["fqtrack"]["finetune"], pins["parents"]
+    if old == 1:
+        del params["storage"], params["store"]["encoding"], pins["fetched"], pins["large"], pins["watched"]
+        del (mine := params["datasets"]["mine"])["checksum"], mine["group_by"], mine["exclude"]
     for file, values in {"params.yaml": params, "pins.yaml": pins}.items():
         yaml.dump(values, workspace.root / file)
 

@@ -13,6 +13,7 @@ from tracking.fqtrack import metricnet
 from tracking.fqtrack.config import MetricModel
 from tracking.loading import TorchRun
 from tracking.sampling.mixture import Mixture
+from tracking.training import conditions
 from tracking.training.loop import Training
 
 TASKS = {
@@ -66,6 +67,21 @@ def test_saved_weights_and_references_encoded_one_by_one_give_the_trainings_outp
         cached = run("tracker.encode", sample["template"][None], sample["label"][None])
     found = run("tracker.locate", cached, sample["search"][None])
     torch.testing.assert_close(tuple(map(torch.tensor, found)), head.decode(outputs[0]), atol=1e-3, rtol=1e-3)
+
+
+def test_weights_record_every_condition_that_they_were_trained_under(mixture, tmp_path):
+    def trained(micro_batch):
+        schedule = Schedule(steps=2, batch=4, micro_batch=micro_batch)
+        return Training(TASKS["metricnet"], mixture, None, schedule, 0, "cpu")
+
+    def are_deterministic(training):
+        (tmp_path / "weights").write_bytes(training.safetensors())
+        return conditions.are_deterministic([conditions.read(tmp_path / "weights")])
+
+    first, second = trained(None), trained(2)
+    first.save_checkpoint(tmp_path / "checkpoint")
+    second.load_checkpoint(tmp_path / "checkpoint")
+    assert are_deterministic(first) and not are_deterministic(second)
 
 
 def test_a_training_that_diverges_stops_with_its_weights_finite(mixture):

@@ -61,7 +61,7 @@ def again(rig, unbroken, stage_runs):
     """Yields the training's process. Then checks its outputs, and its record in MLflow."""
     file, before = rig.shell.folder / "params.yaml", len(stage_runs("train@gfetrack")[1])
     params = file.read_text()
-    file.write_text(params.replace("stall_minutes: 10.0", "stall_minutes: 0.75"))
+    file.write_text(params.replace("stall_minutes: 10.0", "stall_minutes: 0.5"))
     for output in unbroken.outputs:
         output.unlink()
     rig.told = ""
@@ -70,9 +70,7 @@ def again(rig, unbroken, stage_runs):
     assert {output: output.read_bytes() for output in unbroken.outputs} == unbroken.outputs
     client, runs = stage_runs("train@gfetrack")
     assert len(runs) == before + 1 and runs[0].info.status == "FINISHED" and not rig.checkpoints()
-    assert [m.step for m in client.get_metric_history(runs[0].info.run_id, "loss")] == list(
-        range(7, 141, 7)
-    )
+    assert [m.step for m in client.get_metric_history(runs[0].info.run_id, "loss")] == list(range(7, 141, 7))
 
 
 def finish(rig, driver):
@@ -95,7 +93,7 @@ def test_faults_change_nothing(rig, again, faults):
         driver = fault(rig, driver) or driver
     finish(rig, driver)
     assert rig.told.count("resuming from step") >= sum("away" not in fault.__name__ for fault in faults)
-    assert ("stalled for 0.75 min" in rig.told) >= (worker_hangs in faults)
+    assert ("stalled for 0.5 min" in rig.told) >= (worker_hangs in faults)
 
 
 @pytest.mark.matrix
@@ -114,7 +112,7 @@ def test_a_node_that_stays_away_ends_the_run_and_the_next_resumes(rig, again):
     rig.advance(again, STEPS_BETWEEN)
     rig.node.kill()
     message = again.communicate(timeout=600)[1]
-    assert "waiting up to 0.75 min for nodes" in message and "Too few nodes are left" in message
+    assert "waiting up to 0.5 min for nodes" in message and "Too few nodes are left" in message
     rig.node.start()
     finish(rig, rig.start(*TRAIN))
     assert "resuming from step" in rig.told

@@ -18,7 +18,7 @@ def task(fits=SCHEDULE.batch):
     def sample(rng, mixture):
         mixture.pick(rng).pick(rng.spawn(1)[0])
         features, box = rng.normal(size=(4, 8, 8)), rng.uniform(4, 32, 4)
-        features *= torch.nan if rng.random() < 0.02 else 1
+        features *= torch.nan if rng.random() < 0.05 else 1
         return {"features": features.astype("f"), "box": box.astype("f"), "positive": rng.random() < 0.3}
 
     def losses(batch):

@@ -61,6 +61,7 @@ def test_an_interrupted_training_is_named_and_leaves_nothing(copy, mlflow_of, su
     assert not survivors(copy)
 
 
+@pytest.mark.slow
 def test_a_killed_run_is_settled_by_the_next(copy, mlflow_of, survivors):
     process = start_long_training(copy, mlflow_of)
     process.kill()
@@ -71,3 +72,20 @@ def test_a_killed_run_is_settled_by_the_next(copy, mlflow_of, survivors):
     )
     _, alive = psutil.wait_procs(survivors(copy), timeout=120)  # Ray's agents take a minute to notice.
     assert not alive
+
+
+@pytest.mark.parametrize("full", [".trackpipe/checkpoints", pytest.param(".", marks=pytest.mark.matrix)])
+def test_a_full_disk_is_named_and_the_run_resumes_once_there_is_room(copy, tmp_path, full):
+    """A small file system in memory stands in for the folder, and fills up once there is a checkpoint."""
+    script = f"""
+        folder=$(realpath {full}); cp -a "$folder" {tmp_path}/before
+        mount -t tmpfs -o size=600m none "$folder"
+        cp -a {tmp_path}/before/. "$folder"; cd "$PWD"; set -- "$@" --set=compute.checkpoint_seconds=0.2
+        ( until ls .trackpipe/checkpoints/*/*.pt; do sleep 0.1; done
+          while :; do cat /dev/zero >> "$folder/filler"; sleep 0.01; done ) >/dev/null 2>&1 &
+        "$@"; echo "ended with $?" >&2; kill $!; wait; rm "$folder/filler"; "$@"
+    """
+    inside = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "-"]
+    told = copy.trackpipe("run", "train@gfetrack", "--set=gfetrack.training.steps=60", under=inside).stderr
+    first, second = told.split("ended with 1\n")
+    assert "A disk is full" in first and "resuming from step" in second and "train@gfetrack: done" in second
