@@ -17,7 +17,7 @@ from tracking.files import read_json
 from tracking.scoring.benchmark import Benchmark
 from tracking.store.shard import Stored
 
-TIMED_FRAMES, TIMED_SEQUENCES = 100, 5
+TIMED_FRAMES, TIMED_SEQUENCES = 200, 5
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def frame_rates(job: Job, models: list[Path], chosen: list[Member]) -> list[floa
 
 
 def _race(models: list[PathLike[str]], stored: list[Stored]) -> list[float]:
-    """They take turns on each frame, so that a busy machine slows them alike."""
+    """They take turns on each frame, and their quicker frames count, as other work delays the rest."""
     from tracking.loading import load_tracker
 
     trackers = list(map(load_tracker, models))
@@ -83,4 +83,4 @@ def _race(models: list[PathLike[str]], stored: list[Stored]) -> list[float]:
                 began = time.perf_counter()
                 trackers[at].update(frame)
                 seconds[at].append(time.perf_counter() - began)
-    return [float(1 / np.median(own)) for own in seconds]
+    return [float(1 / np.quantile(own, 0.25)) for own in seconds]

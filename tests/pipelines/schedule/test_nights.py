@@ -19,18 +19,18 @@ from pipelines.schedule.deployments import Schedules
 from pipelines.workspace import Workspace, git, params_file
 from tests.pipelines.cluster.rig import until
 from tracking.datasets import boxfile, layouts
-from tracking.datasets.generated import write_clips
+from tracking.datasets.generated import write_frames
 
 pytestmark = pytest.mark.flow
 
 GUIDE = re.findall(r"```sh\n(.*?)```", (Path(__file__).parents[3] / "docs/retraining.md").read_text(), re.S)
-STEPS = 20
+STEPS, FRAMES = 40, 10
 TINY = [
     "trackers=gfetrack",
     "split={val: 0, gate: 0.55}",
     "intake.settle_minutes=0",
-    f"gfetrack.training={{steps: {STEPS}, rate: 0.00002}}",  # The first model leaves much to gain.
-    "gfetrack.finetune.rate=200",
+    f"gfetrack.training={{steps: {STEPS}, rate: 0.00001}}",  # The first model leaves much to gain.
+    "gfetrack.finetune.rate=400",
 ]
 
 
@@ -46,7 +46,10 @@ class Story:
         return result.stdout
 
     def clips(self, count, seed):
-        write_clips(folder := self.folder / str(seed), count, frames=12, seed=seed)
+        folder = self.folder / str(seed)
+        for number in range(count):
+            clip = folder / f"generated-{seed}-{number:02}"
+            boxfile.write(clip.with_suffix(".txt"), write_frames(clip, FRAMES, 100 * seed + number).boxes)
         return folder
 
     def upload(self, folder):
@@ -129,7 +132,7 @@ def the_scheduler_fires_and_nothing_runs(story):
 def new_clips_give_a_better_model(story):
     folder = story.clips(8, seed=1)
     (folder / "generated-1-06.txt").unlink()
-    (folder / "generated-1-07.mp4").write_bytes(b"no video")
+    (folder / "generated-1-07/000003.jpg").write_bytes(b"no image")
     story.upload(folder)
     runs = [story.schedules.trigger("nightly") for _ in range(2)]
     (state, log), (skipped, _) = sorted(map(story.tick, runs), key=lambda tick: tick[0].name)
@@ -146,18 +149,20 @@ def new_clips_give_a_better_model(story):
         layouts.read(story.folder / "0", "clips")[0],
     )
     tracks = model.predict({"frames": np.stack(list(sequence.frames())), "box": sequence.boxes[0]})
-    assert tracks["box"].shape == (12, 4) and model.metadata.signature.outputs.input_names() == list(tracks)
+    assert tracks["box"].shape == (FRAMES, 4) and model.metadata.signature.outputs.input_names() == list(
+        tracks
+    )
 
 
 def shifted_boxes_are_refused_on_their_score(story):
-    for file in (folder := story.clips(20, seed=2)).glob("*.txt"):
-        boxfile.write(file, boxfile.read(file) + np.array([40, 40, 0, 0]))
+    for file in (folder := story.clips(16, seed=2)).glob("*.txt"):
+        boxfile.write(file, boxfile.read(file) + np.outer(np.resize([35, -35, 0], FRAMES) + 10, [1, 1, 0, 0]))
     story.upload(folder)
     state, log = story.tick()
     candidate = story.registry.find("gfetrack@candidate")
     decision = story.registry.read_json(candidate.record.run_id, "gate.json")
     assert decision["outcome"] == "refused" and "its score" in state.message, log
-    assert decision["evidence"]["champion"] == "gfetrack/2" and decision["evidence"]["gain"]["families"] > 20
+    assert decision["evidence"]["champion"] == "gfetrack/2" and decision["evidence"]["gain"]["families"] > 14
 
 
 def someone_else_rebuilds_an_old_version(story, shell_in, tmp_path):
@@ -175,5 +180,5 @@ def someone_else_rebuilds_an_old_version(story, shell_in, tmp_path):
         [story.registry.experiment()], "params.reproduction != '' and metrics.loss > 0"
     )
     speeds = client.get_metric_history(run.info.run_id, "samples_per_second")  # A checkpoint holds none.
-    assert [point.step for point in speeds] == list(range(1, STEPS + 1))
+    assert [point.step for point in speeds] == list(range(2, STEPS + 1, 2))
     assert not git.run(clone.folder, "status", "--porcelain")
