@@ -42,7 +42,9 @@ def _bare(recipe: Recipe) -> list[Point]:
 
 
 def _piped(recipe: Recipe, workers: int, folder: Path) -> list[Point]:
-    compute = Compute(workers={"fqtrack": workers}, cpus=1, checkpoint_seconds=CHECKPOINT_SECONDS)
+    compute = Compute(
+        workers={"fqtrack": workers}, cpus={"fqtrack": 1}, checkpoint_seconds=CHECKPOINT_SECONDS
+    )
     logged: list[Point] = []
     place = Workspace(folder), AllParams(compute=compute), Shards(folder, folder)
     job = Job("train@fqtrack", *place, "bench", folder, Stop(), log=lambda point, _: logged.append(point))

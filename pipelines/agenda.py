@@ -22,14 +22,19 @@ class Pipeline:
     home: Workspace | None = None
     """The user's workspace, if this is a temporary one."""
 
-    def choose_parent(self, stage: str) -> None:
-        """Call it once the stage is stale, so that a promotion or a rollback alone retrains nothing."""
-        kind, _, tracker = stage.partition("@")
-        if kind in WARM_STARTED and self.params.tracker(tracker).finetune.parent:
-            from pipelines.registry import parents
+    def repin(self, stage: str) -> bool:
+        """Looks up a training's parent, if it has one.
 
-            chosen = parents.chosen(self.home or self.workspace, self.params, tracker, WARM_STARTED[kind])
-            pins.set_parent(self.workspace, tracker, WARM_STARTED[kind], chosen)
+        Call it only once the stage has to run, so that a promotion or a rollback alone retrains nothing.
+        """
+        kind, _, tracker = stage.partition("@")
+        if kind not in WARM_STARTED or not self.params.tracker(tracker).finetune.parent:
+            return False
+        from pipelines.registry import parents
+
+        chosen = parents.chosen(self.home or self.workspace, self.params, tracker, WARM_STARTED[kind])
+        pins.set_parent(self.workspace, tracker, WARM_STARTED[kind], chosen)
+        return True
 
     def steps(self, targets: list[str]) -> list["Step"]:
         return [Step(self, name) for name in self.graph.select(targets)]
@@ -102,9 +107,9 @@ class Agenda:
                 self._waiting.remove(step)
                 if not graph.changes(step.name):
                     self._done.add(step)
-                    continue
-                step.pipeline.choose_parent(step.name)
-                if graph.restore(step.name):
+                elif graph.restore(step.name) or (
+                    step.pipeline.repin(step.name) and graph.restore(step.name)
+                ):
                     if step == original:
                         terminal.err.print(f"{step}: restored from an earlier run")
                     self._done.add(step)

@@ -61,10 +61,11 @@ def _unused_objects(workspace: Workspace, repo: Any) -> list[Path]:
     if not objects.resolve().is_relative_to(workspace.root):
         terminal.err.print("DVC's cache is outside the workspace, and others may share it, so it stays.")
         return []
-    used = repo.used_objs(
-        all_commits=True, all_tags=True, all_branches=True, all_experiments=True, force=True
-    )
-    needed = {hashed.value for own in used.values() for hashed in own}
+    # An old commit whose dvc.yaml doesn't resolve is passed over, but the working tree must.
+    history = repo.used_objs(all_commits=True, all_experiments=True, force=True, skip_failed=True)
+    needed = {
+        one.value for used in (history, repo.used_objs(force=True)) for own in used.values() for one in own
+    }
     needed |= _with_contents(_of_versions(workspace), objects)
     return [file for file in objects.glob("??/*") if file.parent.name + file.name not in needed]
 

@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from pipelines import cluster
-from pipelines.workspace.params import Params
+from pipelines.workspace.params import Compute, Params
 from tracking.config import Schedule, Weights
 from tracking.errors import UserError
 
@@ -42,11 +42,14 @@ def require_training_data(params: Params) -> None:
 
 
 def multiply_adds(params: Params, stages: list[str]) -> float:
-    """The work of the fine-tuned networks among these stages. The others' is too little to count."""
+    """The work of the fine-tuned networks among these stages. The others' is too little to count.
+
+    One that starts from a parent has steps that are sized to the data, and its own estimate.
+    """
     training = sum(
         3 * _PAPER_SAMPLE_COST.get(stage, 0) * schedule.steps * schedule.batch
         for stage, (schedule, _, fine_tuned) in _trainings(params).items()
-        if fine_tuned and stage in stages
+        if fine_tuned and stage in stages and not params.tracker(stage.partition("@")[2]).finetune.parent
     )
     rollouts = sum(
         _PAPER_FRAME_COST * block.rollout.rounds * block.rollout.frames * 4 / 3  # Validation adds a third.
@@ -61,13 +64,20 @@ def cpu_cost(work: float) -> str | None:
     days = work and work / _multiply_adds_per_second() / 86400
     if days < DAYS_THAT_NEED_CONSENT:
         return None
-    if cluster.address():  # It has its own check: compute.device.
-        return None
-    import torch  # Takes seconds.
+    return None if _has_gpu() else f"There is no GPU. This run needs about {days:,.0f} days on this CPU."
 
-    if torch.cuda.is_available():
-        return None
-    return f"There is no GPU. This run needs about {days:,.0f} days on this CPU."
+
+def _has_gpu() -> bool:
+    """Either way it takes seconds."""
+    if not cluster.address():
+        import torch
+
+        return torch.cuda.is_available()
+    from pipelines.compute import room
+    from pipelines.services import ray_runtime
+
+    ray_runtime.start()
+    return room.uses_gpu(Compute())
 
 
 def refuse_if_costly(work: float) -> None:

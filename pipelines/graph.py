@@ -14,7 +14,7 @@ from dvc.stage import PipelineStage
 from dvc.stage.cache import RunCacheNotFoundError
 from dvc.stage.utils import split_params_deps
 
-from pipelines.shards import Shards, pointer_file
+from pipelines.shards import Shards, default_remote, pointer_file
 from pipelines.workspace import Workspace, fingerprint, pins
 from pipelines.workspace.params import Storage
 from tracking.errors import UserError
@@ -94,16 +94,15 @@ class Graph:
 
     @property
     def remote(self) -> str | None:
-        """The address of DVC's default remote."""
-        config = self._repo.config
-        return config["remote"].get(config["core"].get("remote"), {}).get("url")
+        """Where versions are pushed to."""
+        return None if Workspace(self._root).isolation_marker.exists() else default_remote(self._repo.config)
 
     def push(self, targets: list[str]) -> None:
         """The outputs of these stages and of all that they need, with the shards."""
         stages = self.select(targets)
         datasets = [name.partition("@")[2] for name in stages if name.startswith("ingest@")]
         pointers = [str(pointer_file(self._root, dataset)) for dataset in datasets]
-        patiently(lambda: self._repo.push([*stages, *pointers]))
+        self._repo.push([*stages, *pointers])
 
     def params(self, name: str) -> dict[str, Any]:
         files, _ = split_params_deps(self._stages[name])

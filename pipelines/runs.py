@@ -49,7 +49,7 @@ def dry_run(
         terminal.err.print(*forecast.mixtures(params), sep="\n")
         if cost := forecast.cpu_cost(forecast.multiply_adds(params, list(reasons))):
             terminal.err.print(cost)
-        elif any(params.tracker(name).finetune.parent for name in params.trackers) and reasons:
+        if any(params.tracker(name).finetune.parent for name in params.trackers) and reasons:
             from pipelines import duration
 
             terminal.err.print(*duration.estimate(workspace, params, list(reasons)), sep="\n")

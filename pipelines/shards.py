@@ -114,6 +114,11 @@ class Shards:
             draft.write_text(json.dumps({"outs": [folder | {"path": pointer.stem}]}, indent=1) + "\n")
 
 
+def default_remote(config: Any) -> str | None:
+    """Its address, from DVC's configuration."""
+    return config["remote"].get(config["core"].get("remote"), {}).get("url")
+
+
 def pointer_file(root: Path, dataset: str) -> Path:
     return root / "data" / "shards" / f"{dataset}.dvc"
 

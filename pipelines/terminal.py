@@ -41,12 +41,15 @@ log_file: Path | None = None
 def divert_noise(log: Path) -> None:
     """From now on only `out` and `err` reach the user. What libraries and children print goes to the log."""
     global log_file
-    log_file = log
+    is_first, log_file = log_file is None, log
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("ab") as file:
         for console, stream in ((out, sys.stdout), (err, sys.stderr)):
             stream.flush()
-            console.file = os.fdopen(os.dup(stream.fileno()), "w", encoding=stream.encoding, errors="replace")
+            if is_first:
+                console.file = os.fdopen(
+                    os.dup(stream.fileno()), "w", encoding=stream.encoding, errors="replace"
+                )
             os.dup2(file.fileno(), stream.fileno())
 
 

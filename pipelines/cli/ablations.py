@@ -9,6 +9,7 @@ from pipelines import terminal
 from pipelines.cli.options import Json, Yes
 from pipelines.workspace import Workspace
 from tracking import trackers
+from tracking.trackers import TRACKERS
 
 Tracker = Annotated[str, Argument(metavar="TRACKER", help=f"{' or '.join(trackers.TRACKERS)}.")]
 Seeds = Annotated[int, Option(min=1, metavar="N", help="Train with so many seeds, from the workspace's up.")]
@@ -46,7 +47,9 @@ def ablate(
     from pipelines.workspace import params_file
 
     workspace = Workspace.find()
-    base = params_file.read(workspace, preset, _for_one(tracker, settings))
+    # From a champion that was trained with a part, a variant without it would prove nothing.
+    afresh = [] if preset == "finetune" else [f"{name}.finetune.parent=null" for name in TRACKERS]
+    base = params_file.read(workspace, preset, [*afresh, *_for_one(tracker, settings)])
     forecast.require_training_data(base)
     comparison = Comparison(variants.parse(base, texts), seeds)
     terminal.err.print(*forecast.mixtures(base), sep="\n")

@@ -41,12 +41,12 @@ def uses_gpu(compute: Compute) -> bool:
 def share(compute: Compute, training: str, batch: int) -> Share:
     """Refuses a training that could never start."""
     gpu, workers = uses_gpu(compute), compute.workers_of(training, batch)
-    for cpus in [compute.cpus] if compute.cpus else range(_usual_cpus(gpu), 0, -1):
+    for cpus in [compute.cpus[training]] if training in compute.cpus else range(_usual_cpus(gpu), 0, -1):
         if (wanted := Share(workers, cpus, gpu)).fits():
             return wanted
     settings = {
         f"lower compute.workers.{training}": workers > 1,
-        "lower compute.cpus": wanted.cpus > 1,
+        f"lower compute.cpus.{training}": wanted.cpus > 1,
         "change compute.device": compute.device == "gpu",
     }
     remedy = ", or ".join(["Add a node with `trackpipe cluster join`", *filter(settings.get, settings)])
@@ -55,7 +55,7 @@ def share(compute: Compute, training: str, batch: int) -> Share:
 
 def slots(compute: Compute) -> int:
     """How many stages may run side by side."""
-    each = compute.cpus or _usual_cpus(uses_gpu(compute))
+    each = min([_usual_cpus(uses_gpu(compute)), *compute.cpus.values()])
     return max(1, sum(cpus // each for cpus, _ in _offers()))
 
 

@@ -53,6 +53,8 @@ class Aliases:
     def __init__(self, client: MlflowClient, name: str) -> None:
         self._client, self._name = client, name
         self._confirm: Callable[[], None] | None = None
+        self.finished: Change | None = None
+        """One that was pending when the lock was last taken."""
 
     def number(self, alias: str) -> int | None:
         found = self._client.get_registered_model(self._name).aliases.get(alias)
@@ -69,8 +71,8 @@ class Aliases:
     @contextmanager
     def locked(self) -> Iterator[None]:
         with lock.held(self._client, self._name) as self._confirm:
-            if pending := self._tags().get(_PENDING):
-                self._finish(pending)
+            pending = self._tags().get(_PENDING)
+            self.finished = self._finish(pending) if pending else None
             yield
         self._confirm = None
 
@@ -82,7 +84,7 @@ class Aliases:
         self._client.set_registered_model_tag(self._name, _PENDING, pending)
         self._finish(pending)
 
-    def _finish(self, pending: str) -> None:
+    def _finish(self, pending: str) -> Change:
         client, name, (place, fields) = self._client, self._name, json.loads(pending)
         change, text = Change(**fields), json.dumps(fields, ensure_ascii=False)
         champion = str(change.champion)
@@ -100,6 +102,7 @@ class Aliases:
                 client.delete_registered_model_alias(name, CANDIDATE)
         client.set_registered_model_tag(name, f"{_HISTORY}{place:06}", text)
         client.delete_registered_model_tag(name, _PENDING)
+        return change
 
     def _tags(self) -> dict[str, str]:
         return self._client.get_registered_model(self._name).tags

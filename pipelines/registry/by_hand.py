@@ -18,12 +18,16 @@ def promote(registry: Registry, version: Version, why: str) -> str:
 def rollback(registry: Registry, tracker: str, why: str) -> str:
     """Of two people who roll back at once, the second must not go a step further."""
     champion, aliases = registry.find(registry.tracker(tracker)), registry.aliases(tracker)
-    if REPLACED not in champion.record.tags:
-        raise UserError(f"{champion} replaced no champion on record. Choose one with `trackpipe promote`.")
-    earlier = registry.find(f"{tracker}/{champion.record.tags[REPLACED]}")
     with aliases.locked():
+        if (last := aliases.finished) and last.action == "rollback":
+            return f"Finished a rollback that was cut short. {tracker}/{last.champion} is the champion."
         if aliases.number(CHAMPION) != champion.number:
             raise UserError(f"Someone has just replaced {champion}. See `trackpipe history {tracker}`.")
+        if REPLACED not in champion.record.tags:
+            raise UserError(
+                f"{champion} replaced no champion on record. Choose one with `trackpipe promote`."
+            )
+        earlier = registry.find(f"{tracker}/{champion.record.tags[REPLACED]}")
         aliases.make(change := Change("rollback", person(), why, earlier.number, champion.number))
     told = f"{earlier} is the champion again. Automatic promotion waits for `trackpipe release {tracker}`."
     return _announced(registry, "rolled back", told, str(earlier), change)

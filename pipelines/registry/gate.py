@@ -1,8 +1,9 @@
 """The promotion gate: a candidate against the champion, on sequences that neither has seen."""
 
+import os
 from dataclasses import asdict, replace
 
-from pipelines import driver, terminal
+from pipelines import driver, schedule, terminal
 from pipelines.agenda import Pipeline, Step
 from pipelines.job import Job
 from pipelines.registry import CHAMPION, gate_set, verdict, webhook
@@ -11,6 +12,7 @@ from pipelines.registry.gate_set import Member
 from pipelines.registry.labels import Ledger
 from pipelines.registry.verdict import Contest, Decision
 from pipelines.registry.versions import Registry, Version
+from pipelines.services import prefect_team
 from pipelines.services.processes import Stop
 from pipelines.stages import exposure
 from tracking.scoring.promotion import MIN_FAMILIES
@@ -70,7 +72,7 @@ def _by_scores(
     for version, model in zip(pair, models, strict=True):
         if (its := exposure.read(model)) is None:
             cause = f"{version} or an ancestor is from a release that didn't record what it trained on."
-            return Decision("undecidable", f"{cause} Promote a newly trained version by hand.")
+            return Decision("undecidable", f"{cause} Train a version with no parent, and promote it by hand.")
         seen |= its
     known = {member.family for member in members if member.marks & seen}
     unseen = [member for member in members if member.family not in known]
@@ -86,7 +88,19 @@ def _by_scores(
         scores = gate_set.scores(replace(job, advance=advance), models, unseen)
     families, established = {m.name: m.family for m in unseen}, set(registry.lineage(pair[1])["gate"])
     contest = Contest(str(pair[1]), families, established, scores, gate_set.frame_rates(job, models, unseen))
-    return verdict.weigh(contest, job.params.gate)
+    decision = verdict.weigh(contest, job.params.gate)
+    if decision.outcome == "promoted" and _is_an_experiment(pipeline):
+        why = "A schedule retrains this project from its champion, so promote a run of your own by hand."
+        return replace(decision, outcome="better", reason=f"{decision.reason} {why}")
+    return decision
+
+
+def _is_an_experiment(pipeline: Pipeline) -> bool:
+    if os.environ.get(schedule.IS_TICK) or not prefect_team.url():
+        return False
+    from pipelines.schedule.deployments import Schedules
+
+    return bool(Schedules(pipeline.workspace).described())
 
 
 def _store(registry: Registry, version: Version, decision: Decision, champion: int | None) -> None:

@@ -19,7 +19,8 @@ class Ledger:
         before = self._read()
         accepted = present | before["accepted"]
         awaiting = {name: own for name, own in present.items() if accepted[name] != own}
-        if (after := {"accepted": accepted, "awaiting": awaiting or before["awaiting"]}) != before:
+        elsewhere = {name: own for name, own in before["awaiting"].items() if name not in present}
+        if (after := {"accepted": accepted, "awaiting": elsewhere | awaiting}) != before:
             self._write(after)
         return sorted(awaiting)
 

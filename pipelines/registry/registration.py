@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pipelines import terminal
+from pipelines import failures, terminal
 from pipelines.agenda import Pipeline
+from pipelines.graph import Graph
 from pipelines.registry import BUNDLE, CANDIDATE, GIT_TAG, registered_name, snapshot
 from pipelines.services import mlflow_store
 from pipelines.services.processes import Stop
@@ -17,6 +19,8 @@ from tracking.files import read_json, write_json
 if TYPE_CHECKING:
     from pipelines.journal import Journal
     from pipelines.registry.versions import Registry, Version
+
+_PUSH_PAUSES = (0, 15, 30)
 
 
 @dataclass(frozen=True)
@@ -45,12 +49,9 @@ def register(pipeline: Pipeline, tracker: str, stop: Stop) -> Standing:
     from pipelines.registry import gate
     from pipelines.registry.versions import Registry
 
-    if graph.remote:
-        terminal.err.print(f"{tracker}: pushing its data and artifacts to DVC's remote")
-        graph.push([f"evaluate@{tracker}"])
     tag = f"trackpipe/{name}/{bundle[:12]}"
     snapshot.tag(workspace, tag)
-    is_shared = not graph.remote or snapshot.push_tag(workspace, tag)
+    is_shared = not graph.remote or (_pushed(graph, tracker, stop) and snapshot.push_tag(workspace, tag))
     journal, registry = Journal(workspace, pipeline.params.project), Registry(workspace)
     version = _version(pipeline, journal, registry, tracker, {BUNDLE: bundle, GIT_TAG: tag})
     journal.log(str(version.record.run_id), scores)
@@ -59,6 +60,23 @@ def register(pipeline: Pipeline, tracker: str, stop: Stop) -> Standing:
         write_json(receipt, {"state": state, "version": version.number})
     aliases = registry.find(str(version)).aliases
     return Standing(str(version), ", ".join(aliases), decision.reason if decision else "")
+
+
+def _pushed(graph: Graph, tracker: str, stop: Stop) -> bool:
+    """A remote that stays away doesn't keep a model from its registry."""
+    terminal.err.print(f"{tracker}: pushing its data and artifacts to DVC's remote")
+    for pause in _PUSH_PAUSES:
+        time.sleep(pause)
+        stop.check()
+        try:
+            graph.push([f"evaluate@{tracker}"])
+            return True
+        except Exception as error:  # Each kind of remote has its own.
+            cause = failures.last_line(error)
+    terminal.err.print(
+        f"{tracker}: the push failed, so others can't reproduce it until a run's does. {cause}"
+    )
+    return False
 
 
 def _version(

@@ -65,7 +65,6 @@ def compare_bits(network: str, original: Path, again: Path) -> tuple[bool, str]:
 
 def compare_scores(original: dict[str, float], metrics: dict[str, Any]) -> list[tuple[bool, str]]:
     pairs = {name: (original[f"val.{name}"], own["auc"]) for name, own in metrics.get("val", {}).items()}
-    lines = [
+    return [
         (abs(a - b) <= TOLERANCE, f"{name}: was {a:.3f}, and is {b:.3f}") for name, (a, b) in pairs.items()
     ]
-    return lines or [(False, "It has no validation video to be compared on.")]

@@ -22,8 +22,10 @@ def settle(workspace: Workspace, home: Workspace, made: dict[str, Any], tracker:
     }
     compute = params_file.read(home).compute.model_dump()
     if made["deterministic"]:
-        workers = {name: own["workers"] for name, own in trainings.items()}
-        compute |= {"workers": workers, "cpus": trainings[tracker]["threads"], "device": "cpu"}
+        workers, cpus = (
+            {name: own[key] for name, own in trainings.items()} for key in ("workers", "threads")
+        )
+        compute |= {"workers": workers, "cpus": cpus, "device": "cpu"}
     values = params_file.read(workspace).model_dump() | {"trackers": [tracker], "compute": compute}
     params, then = params_file.changed(values, [], "the version's params.yaml"), pins.read(workspace)
     workspace.scratch.mkdir(parents=True)

@@ -34,8 +34,8 @@ class _Afresh(Graph):
 
 
 class _Pinned(Pipeline):
-    def choose_parent(self, stage: str) -> None:
-        """The version's own stay."""
+    def repin(self, stage: str) -> bool:
+        return False
 
 
 def reproduce(home: Workspace, reference: str) -> Outcome:
@@ -44,6 +44,12 @@ def reproduce(home: Workspace, reference: str) -> Outcome:
     if not version.is_recorded:
         raise UserError(f"{version} is from a release that didn't record enough to train it again.")
     made, tracker = registry.lineage(version), version.tracker
+    if not made["deterministic"] and not any(
+        key.startswith("val.") for key in registry.scores(version)["auc"]
+    ):
+        raise UserError(
+            f"{version} wasn't trained deterministically, and has no validation score to compare."
+        )
     with home.locked(), open_repo(home.root) as own:
         driver.open_log(home)
         workspace, shards = (

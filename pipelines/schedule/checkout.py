@@ -4,6 +4,9 @@ import re
 import tempfile
 from pathlib import Path
 
+from dvc.config import Config
+
+from pipelines.shards import default_remote
 from pipelines.workspace import Workspace, git, is_workspace, params_file, sources
 from tracking.errors import UserError, refuse
 
@@ -23,7 +26,7 @@ def update(folder: Path, repository: str, ref: str) -> str:
     git.run(folder, "restore", f"--source={commit}", "--staged", "--worktree", "--", *theirs)
     git.run(folder, "update-ref", "--no-deref", "HEAD", commit)
     if not (is_workspace(folder) and (folder / "params.yaml").exists() and (folder / ".dvc").exists()):
-        raise UserError(f"{ref} holds no workspace. Commit dvc.yaml, params.yaml and .dvc, and push them.")
+        raise UserError(f"{ref} holds no workspace. Commit what `git status` shows, and push it.")
     return commit
 
 
@@ -53,6 +56,11 @@ def checked(workspace: Workspace, ref: str | None, repository: str | None) -> di
         if params.project != params_file.read(workspace).project or not params.shares():
             raise UserError(
                 f"{ref} has another project, or no training data. Commit params.yaml, and push it."
+            )
+        if default_remote(Config(f"{folder}/.dvc")) != default_remote(Config(str(root / ".dvc"))):
+            raise UserError(
+                f"{ref} names another DVC remote than this workspace, or none. Add the remote without --local "
+                "and not by a relative path, and commit .dvc/config."
             )
         located = {name: sources.located(d.source, Path(folder)) for name, d in params.datasets.items()}
         refuse(

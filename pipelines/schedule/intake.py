@@ -30,7 +30,9 @@ def around(workspace: Workspace, run: Callable[[], None]) -> None:
     params = params_file.read(workspace)
     for left in reversed(range(TRIES)):
         before = _states(workspace, params)
-        _leave_out(workspace, params, before)
+        if unready := _leave_out(workspace, params, before):
+            terminal.err.print(f"Nothing to run: no clip of {', '.join(unready)} is ready yet.")
+            return
         try:
             run()
             return
@@ -59,31 +61,37 @@ def _states(workspace: Workspace, params: Params) -> dict[str, str]:
     }
 
 
-def _leave_out(workspace: Workspace, params: Params, states: dict[str, str]) -> None:
-    """As exclusions in the checkout's params.yaml, which each version keeps."""
+def _leave_out(workspace: Workspace, params: Params, states: dict[str, str]) -> list[str]:
+    """As exclusions in the checkout's params.yaml. Returns the datasets of which nothing is left."""
+    unready = []
     for name, root in _folders(workspace, params).items():
         dataset, file = params.datasets[name], workspace.state / "intake" / f"{name}.json"
         found = read_json(file) if file.exists() else {"state": None, "sound": []}
-        if found["state"] != states[name]:
-            found = sort(name, root, dataset, params.intake, states[name], set(found["sound"]))
+        if found["state"] != states[name] or found["bad"]:  # A server's fault may have passed.
+            is_from_git = isinstance(root, Path) and root.is_relative_to(workspace.root)
+            rules = params.intake.model_copy(update={"settle_minutes": 0} if is_from_git else {})
+            found = sort(name, root, dataset, rules, states[name], set(found["sound"]))
             write_json(file, found)
         for title, reasons in {"Waiting for": found["waiting"], "Set aside": found["bad"]}.items():
             for sequence, reason in reasons.items():
                 terminal.err.print(f"{title} {name}/{sequence}: {reason}")
         dataset = exclusions.excluding(dataset, found["waiting"] | found["bad"])
         params = params.with_dataset(name, dataset.model_dump())
+        unready += [] if found["sound"] else [name]
     params_file.write(workspace, params)
+    return unready
 
 
 def sort(name: str, root: Path, dataset: Dataset, rules: Intake, state: str, sound: set[str]) -> _Sorted:
     """Decodes only the clips that are not known to be `sound`."""
     young = _names(scans.written_since(root, time.time() - 60 * rules.settle_minutes))
     entries = LAYOUTS[dataset.layout].entries(root, dataset.split_in(root))
-    waiting, identities, states = {}, {}, scans.States()
+    waiting, identities, clip_of, states = {}, {}, dict[str, str](), scans.States()
     for entry in (entry for entry in entries if entry.name not in dataset.excluded):
         identities[entry.name] = ""
         try:
-            identities[entry.name] = states.identity(entry.read())
+            identities[entry.name] = states.identity(sequences := entry.read())
+            clip_of |= {sequence.name: entry.name for sequence in sequences}
         except Incomplete as error:
             waiting[entry.name] = str(error).replace(f"{root}/", "")
         except (UserError, OSError):
@@ -92,12 +100,12 @@ def sort(name: str, root: Path, dataset: Dataset, rules: Intake, state: str, sou
             waiting[entry.name] = "It may still be uploading."
     known = {clip: "" for clip, identity in identities.items() if identity in sound}
     bad = exclusions.with_errors(root, exclusions.excluding(dataset, waiting | known))
-    if len(bad) > rules.bad_share * len(identities):
+    faulty = {clip_of.get(sequence, sequence) for sequence in bad}
+    if len(faulty) > rules.bad_share * len(identities):
         refuse(
             f"Over {rules.bad_share:.0%} of {name} is bad (intake.bad_share). Mend or remove these",
             list(bad.values()),
         )
-    faulty = {clip for clip in identities for sequence in bad if sequence.startswith(clip)}
     passed = [identity for clip, identity in identities.items() if clip not in waiting and clip not in faulty]
     return {"state": None if young else state, "sound": passed, "waiting": waiting, "bad": bad}
 

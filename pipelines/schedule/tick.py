@@ -11,7 +11,7 @@ from prefect.settings import get_current_settings
 from prefect.states import Cancelled, Completed, Failed, State
 
 from pipelines.registry import webhook
-from pipelines.schedule import checkout
+from pipelines.schedule import IS_TICK, checkout
 from pipelines.services import mlflow_store
 from tracking.errors import UserError
 
@@ -43,11 +43,11 @@ def tick(project: str, name: str, repository: str, ref: str) -> State[None]:
 
 def _run(folder: Path, lock: int) -> str:
     """Passes the command's lines to Prefect's log, and returns those that sum it up."""
-    lines = []
+    lines, variables = [], {key: its for key, its in os.environ.items() if not key.startswith("PREFECT__")}
     with subprocess.Popen(
         [Path(sys.executable).with_name("trackpipe"), "tick"],
         cwd=folder,
-        env={key: value for key, value in os.environ.items() if not key.startswith("PREFECT__")},
+        env=variables | {IS_TICK: "1"},
         pass_fds=[lock],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -16,7 +16,10 @@ from pipelines.services import environment, processes
 
 OBJECT_STORE_BYTES = 1 << 30
 
-_FOR_WORKERS = environment.QUIET | {"OPENCV_FOR_THREADS_NUM": "1"}
+_FOR_WORKERS = environment.QUIET | {
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "1",  # Work that was given no GPU sees none.
+}
 """Never credentials: Ray writes these to its logs."""
 
 

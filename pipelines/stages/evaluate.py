@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pipelines.job import Job
-from pipelines.stages import benchmarks, tracks
+from pipelines.stages import benchmarks, exposure, split_files, tracks
 from tracking import bundle
 from tracking.config import flattened
 from tracking.files import write_json
@@ -17,6 +17,8 @@ from tracking.scoring.results import frame_rate
 
 def run(job: Job) -> None:
     model, parts = job.input(f"bundles/{job.key}"), benchmarks.held_out(job)
+    if job.params.tracker(job.key).finetune.parent:
+        exposure.require_unseen(model, job.key, split_files.rows(job, "test"))
     trained_on = bundle.trained_on(model)
     folder, plots = job.output(f"results/{job.key}"), job.output(f"plots/{job.key}")
     plots.mkdir()

@@ -6,6 +6,7 @@ from pathlib import Path
 from pipelines.manifests import Row
 from pipelines.workspace import fingerprint
 from pipelines.workspace.params import Params
+from tracking.errors import refuse
 from tracking.files import read_json, require_format, write_json
 
 FORMAT = 1
@@ -25,6 +26,15 @@ def read(bundle: Path) -> set[str] | None:
     seen = read_json(bundle / FILE)
     require_format(seen["format"], FORMAT, bundle / FILE)
     return set(seen["marks"])
+
+
+def require_unseen(bundle: Path, name: str, tested: Iterable[Row]) -> None:
+    """The split keeps test videos from today's training data, but not from an ancestor's."""
+    seen = read(bundle) or set()
+    refuse(
+        f"{name} or an ancestor learnt from these test videos. Leave them out, or train with no parent",
+        [f"{r['name']} in {r['dataset']}" for r in tested if fingerprint.of_value(r["footage"]) in seen],
+    )
 
 
 def write(bundle: Path, rows: Iterable[Row], params: Params, parents: list[Path]) -> None:

@@ -111,8 +111,8 @@ class Storage(Config):
 class Compute(Config):
     workers: dict[str, PositiveInt] = Field(default_factory=dict)
     """By training: fqtrack, gfetrack, metricnet or evaluator. One that isn't named has 1."""
-    cpus: PositiveInt | None = None
-    """Each worker's. By default half a node's, or its GPU's part of them, up to 8."""
+    cpus: dict[str, PositiveInt] = Field(default_factory=dict)
+    """Each worker's, by training. By default half a node's, or its GPU's part of them, up to 8."""
     device: Literal["auto", "cpu", "gpu"] = "auto"
     """auto takes GPUs if Ray has any."""
     checkpoint_seconds: PositiveFloat = 60.0
@@ -121,7 +121,7 @@ class Compute(Config):
     restarts: NonNegativeInt = 3
     """In a row, without a new checkpoint."""
 
-    @field_validator("workers")
+    @field_validator("workers", "cpus")
     @classmethod
     def _of_trainings(cls, workers: dict[str, int]) -> dict[str, int]:
         known = [*trackers.TRACKERS, "metricnet", "evaluator"]

@@ -15,7 +15,7 @@ from tracking.boxes import Array
 from tracking.datasets import tracks
 from tracking.datasets.cvatfile import Export
 from tracking.datasets.folders import Folder
-from tracking.datasets.layout import Entry, Layout
+from tracking.datasets.layout import Entry, Incomplete, Layout
 from tracking.datasets.sequence import Sequence
 from tracking.errors import UserError
 from tracking.media.footage import Footage
@@ -39,7 +39,7 @@ def _footage(file: Path, export: Export) -> Footage:
             )
         if folder.videos:
             return tracks.only_video(folder.path, folder.videos, file)
-    raise UserError(
+    raise Incomplete(
         f"{file} has no footage. Put {export.source or 'its video, under the same name,'} beside it, "
         'or export it with "Save images".'
     )

@@ -35,6 +35,5 @@ def read(weights: Path) -> list[Conditions]:
 
 
 def are_deterministic(trainings: list[list[Conditions]]) -> bool:
-    """Whether one run can repeat them all: on CPUs, each unchanged, and with the same number of threads."""
-    unchanged = all(len(own) == 1 and own[0]["device"] == "cpu" for own in trainings)
-    return unchanged and len({own[0]["threads"] for own in trainings}) == 1
+    """Whether one run can repeat them all: each was on CPUs, and unchanged throughout."""
+    return all(len(own) == 1 and own[0]["device"] == "cpu" for own in trainings)

@@ -79,7 +79,7 @@ class Rig:
         """Waits until a checkpoint lies so many steps beyond the present one."""
         goal = max(self.checkpoints(), default=0) + steps
         until(lambda: max(self.checkpoints(), default=0) >= goal, process)
-        assert len(self.checkpoints()) <= 3
+        assert len(self.checkpoints()) <= 4  # Two, one that a kill left, and the newest.
 
     def worker(self, on):
         """The training's process on the `head` or on the second `node`."""

@@ -60,6 +60,11 @@ def test_a_fine_tuned_fqtrack_is_estimated_and_reproduced(copy):
     lineage.write_text(json.dumps(read_json(lineage) | {"deterministic": False}))
     assert "validation AUC had to be within 0.02" in copy.trackpipe("reproduce", "fqtrack").stdout
 
+    write_clips(copy.folder / "new", count=4, frames=30, seed=5)
+    copy.trackpipe("data", "add", "new", "new", "--role", "train")
+    message = copy.trackpipe("run", "train", "--set=datasets.my-train.role=test", code=1).stderr
+    assert "fqtrack/2 or an ancestor learnt from these test videos" in message
+
 
 @pytest.mark.slow
 def test_the_gate_skips_what_the_champion_saw_and_waits_for_a_person(copy, tmp_path):

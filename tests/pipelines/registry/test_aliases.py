@@ -82,3 +82,4 @@ def test_changed_gate_labels_wait_for_a_person(connect):
     assert ledger.changed({"a": "1", "b": "2"}) == ledger.changed({"b": "2"}) == ["b"]
     assert "changes to b" in by_hand.accept_labels(registry, "fqtrack", "tighter")
     assert not ledger.changed({"a": "1", "b": "2"}) and ledger.changed({"b": "3"}) == ["b"]
+    assert not ledger.changed({"b": "2"}) and not ledger.awaiting()
