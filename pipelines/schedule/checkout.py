@@ -59,7 +59,7 @@ def checked(workspace: Workspace, ref: str | None, repository: str | None) -> di
             )
         if default_remote(Config(f"{folder}/.dvc")) != default_remote(Config(str(root / ".dvc"))):
             raise UserError(
-                f"{ref} names another DVC remote than this workspace, or none. Add the remote without --local "
+                f"{ref} names another DVC remote than this workspace, or none. Add it without --local "
                 "and not by a relative path, and commit .dvc/config."
             )
         located = {name: sources.located(d.source, Path(folder)) for name, d in params.datasets.items()}
