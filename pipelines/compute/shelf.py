@@ -45,7 +45,8 @@ def listing(folder: Place) -> dict[str, float]:
                     times[file.relative_to(folder).as_posix()] = file.stat().st_mtime
         return times
     found: dict[str, Any] = patiently(lambda: folder.server.files.find(folder.path, detail=True))
-    return {key.removeprefix(f"{folder.path}/"): of["LastModified"].timestamp() for key, of in found.items()}
+    files = {key: of for key, of in found.items() if of["size"]}  # Some servers list empty folders too.
+    return {key.removeprefix(f"{folder.path}/"): of["LastModified"].timestamp() for key, of in files.items()}
 
 
 def remove(folder: Place, names: list[str]) -> None:

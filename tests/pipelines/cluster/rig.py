@@ -1,7 +1,6 @@
 """The team's services, a second Ray node with a disk of its own, and the means to break each."""
 
 import os
-import re
 import signal
 import subprocess
 import time
@@ -73,7 +72,7 @@ class Rig:
 
     def checkpoints(self):
         keys = self.s3.find("trackpipe/dvc/trackpipe/checkpoints")
-        return sorted(int(re.search(r"(\d+)\.pt$", key)[1]) for key in keys)
+        return sorted(int(Path(key).stem) for key in keys if key.endswith(".pt"))
 
     def advance(self, process, steps):
         """Waits until a checkpoint lies so many steps beyond the present one."""
