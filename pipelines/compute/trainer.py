@@ -11,6 +11,8 @@ from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 
 from pipelines.compute.room import Share
 
+_UNUSED = ("DatasetsCallback", "PlacementGroupCleanerCallback")
+
 
 class _SharingGpus(Backend):
     share_cuda_visible_devices = True  # NCCL must see a node's other GPUs, to reach them directly.
@@ -38,6 +40,6 @@ class Trainer(DataParallelTrainer):
         )
 
     def _create_default_callbacks(self) -> list[Any]:
-        """Without Ray's dashboard, the cleaner's process does nothing, and outlives a killed driver."""
+        """Two start a process that we have no use for. The cleaner's would outlive a killed driver."""
         callbacks = super()._create_default_callbacks()
-        return [one for one in callbacks if type(one).__name__ != "PlacementGroupCleanerCallback"]
+        return [one for one in callbacks if type(one).__name__ not in _UNUSED]

@@ -14,7 +14,7 @@ from huggingface_hub.constants import HF_HUB_CACHE
 HIDING = 'for folder in "$1" "$2"; do mount -t tmpfs none "$folder"; done; shift 2; exec "$@"'
 
 
-def until(condition, process=None, seconds=600, pause=0.3):
+def until(condition, process=None, seconds=600, pause=0.5):
     """Waits for a condition, which must come while the process lives."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
