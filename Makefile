@@ -9,7 +9,7 @@ run: setup
 	$(BIN)/trackpipe demo
 
 test: setup
-	$(BIN)/pytest -m "not paper and not slow and not matrix" --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest -m "not paper and not slow and not matrix" --numprocesses 3 --dist loadgroup
 
 # With the demo, and further cases of the flow.
 test-all: setup

@@ -11,11 +11,25 @@ store:
   encoding: jpeg # Decoded windows feed training about twice as fast, and take about 10 times the space.
   quality: 90 # JPEG quality.
 storage:
-  place: local # Where shards are written: DVC's cache, or its default remote, from which workers then read them.
+  place: local # Where shards are written: DVC's cache, or its default remote, as they always are on a cluster.
   cache_gb: 20.0 # The most that each node keeps of what it reads from S3.
 split:
   val: 0.15 # Share of each training dataset that is held out for validation.
   gate: 0.1 # Share of your own clips that is set aside to compare versions on. No stage reads it.
+compute:
+  workers: {} # By training: fqtrack, gfetrack, metricnet or evaluator. One that isn't named has 1.
+  cpus: {} # Each worker's, by training. By default half a node's, or its GPU's part of them, up to 8.
+  device: auto # auto takes GPUs if Ray has any.
+  checkpoint_seconds: 60.0
+  stall_minutes: 10.0 # A training that is silent this long is restarted. Work waits as long for lost nodes.
+  restarts: 3 # In a row, without a new checkpoint.
+gate:
+  promote: true # Make a new version the champion if it is better. Otherwise the gate only gives its opinion.
+  min_speed: 0.8 # The least share of the champion's frame rate.
+  min_fps: 0.0 # The least frame rate, on one core or a GPU of whichever node measures it.
+intake:
+  settle_minutes: 5.0 # A scheduled run leaves a clip for the next if one of its files is younger.
+  bad_share: 0.1 # It sets bad clips aside, and fails if they are more than this share of a dataset.
 fqtrack:
   model:
     backbone: resnet18.tv_in1k # A timm model. A ResNet stays frozen; InceptionV3 is fine-tuned.
@@ -73,6 +87,10 @@ fqtrack:
     decay_biases: false
     max_gradient: 10.0 # Clips the gradient's norm.
     mixed_precision: true # Train in bfloat16 where the hardware has it.
+  finetune:
+    parent: # Start from this model's weights: champion, a version such as fqtrack/3, or a bundle's folder.
+    rate: 0.1 # With a parent, the share of the training's rates.
+    passes: 1.0 # With a parent, the samples for each training frame. The training's own steps are the most.
   inference:
     window: 0.07 # Weight of the Hann window, which favours small moves.
     penalty_k: 0.08 # Penalty on changes of size and shape.
@@ -196,6 +214,10 @@ gfetrack:
     decay_biases: false
     max_gradient: 10.0 # Clips the gradient's norm.
     mixed_precision: true # Train in bfloat16 where the hardware has it.
+  finetune:
+    parent: # Start from this model's weights: champion, a version such as fqtrack/3, or a bundle's folder.
+    rate: 0.1 # With a parent, the share of the training's rates.
+    passes: 1.0 # With a parent, the samples for each training frame. The training's own steps are the most.
   inference:
     window: 0.07 # Weight of the Hann window, which favours small moves.
     penalty_k: 0.08 # Penalty on changes of size and shape.

@@ -23,7 +23,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture go to one process, so that it is made once."""
     for item in items:
-        for shared in {"trained", "team"} & set(item.fixturenames):
+        for shared in [name for name in ("trained", "story", "team") if name in item.fixturenames][:1]:
             item.add_marker(pytest.mark.xdist_group(shared))
 
 

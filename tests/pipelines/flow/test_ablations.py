@@ -32,6 +32,7 @@ def write_otb(folder, sequence):
     boxfile.write(folder / "groundtruth_rect.txt", sequence.boxes + PROTOCOLS["otb"].origin)
 
 
+@pytest.mark.slow
 def test_ablate_shares_stages_with_runs_and_changes_nothing(copy, mlflow_of, survivors):
     before = state(copy, mlflow_of)
     command = ("ablate", "gfetrack", "--seeds", 2, "--variant", "free: gfetrack.inference.lost_below=0")

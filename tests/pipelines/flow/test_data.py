@@ -34,6 +34,7 @@ def packed(output):
     return tuple(int(n.replace(",", "")) for n in re.search(r"packed (\S+) of (\S+) shards", output).groups())
 
 
+@pytest.mark.slow
 def test_ingest_resumes_and_packs_only_what_changed(workspace, shell, tmp_path):
     def shards():
         return {row["name"]: row["shard"] for row in manifests.rows(workspace.root / manifests.file("mine"))}
@@ -66,6 +67,7 @@ def test_ingest_resumes_and_packs_only_what_changed(workspace, shell, tmp_path):
     assert "up to date" in shell.dvc("status", "ingest@mine", "data/shards/mine.dvc")
 
 
+@pytest.mark.slow
 def test_a_bucket_and_a_download_train_from_a_store_on_s3(workspace, shell, s3, bucket, tmp_path):
     write_clips(tmp_path / "train", count=3, frames=24, seed=0)
     write_clips(tmp_path / "test", count=1, frames=24, seed=1)

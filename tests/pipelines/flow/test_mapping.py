@@ -29,6 +29,7 @@ finally:
 """
 
 
+@pytest.mark.slow
 def test_networks_get_a_share_of_a_gpu_in_processes_that_last_and_other_work_gets_none():
     result = subprocess.run(
         [sys.executable, "-c", ON_A_DECLARED_GPU], capture_output=True, text=True, timeout=300

@@ -127,6 +127,7 @@ def test_a_second_round_rolls_out_with_a_gate_and_so_depends_on_the_evaluators_s
     assert (first["age"] == second["age"]).all() and (first["cues"][early] == second["cues"][early]).all()
 
 
+@pytest.mark.slow
 def test_dvc_repro_makes_the_same_artifacts(copy, trained):
     shutil.rmtree(copy.folder / ".trackpipe" / "tracked")
     ran = copy.dvc(

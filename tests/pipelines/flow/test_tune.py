@@ -5,6 +5,7 @@ import pytest
 pytestmark = pytest.mark.flow
 
 
+@pytest.mark.slow
 def test_a_search_reads_only_validation_and_reuses_what_was_tracked(copy, mlflow_of):
     (copy.folder / "data/splits/test.json").unlink()
     assert "not up to date" in copy.trackpipe("tune", "fqtrack", code=1).stderr
