@@ -17,7 +17,7 @@ from tracking.files import read_json
 from tracking.scoring.benchmark import Benchmark
 from tracking.store.shard import Stored
 
-TIMED_FRAMES, TIMED_SEQUENCES = 200, 5
+TIMED_FRAMES, FRAMES_OF_EACH = 150, 50
 
 
 @dataclass(frozen=True)
@@ -62,25 +62,28 @@ def frame_rates(job: Job, models: list[Path], chosen: list[Member]) -> list[floa
     from pipelines.compute.mapping import map_items
 
     race = partial(_race, [parcels.send(job, model) for model in models])
-    stored = [member.stored for member in chosen[:TIMED_SEQUENCES]]
+    stored = [member.stored for member in chosen]
     [rates] = map_items(job, race, [stored], [1], "Can't time the models", networks=True)
     return rates
 
 
 def _race(models: list[PathLike[str]], stored: list[Stored]) -> list[float]:
-    """They take turns on each frame, and their quicker frames count, as other work delays the rest."""
-    from tracking.loading import load_tracker
+    """They take turns on each frame. On a CPU only this thread's own time counts, so other work doesn't."""
+    from tracking.loading import default_device, load_tracker
 
+    clock = time.thread_time if default_device() == "cpu" else time.perf_counter
     trackers = list(map(load_tracker, models))
     seconds: list[list[float]] = [[] for _ in models]
     for sequence in (one.sequence() for one in stored):
-        frames = islice(sequence.frames(), sequence.start, sequence.start + TIMED_FRAMES // len(stored))
+        if len(seconds[0]) >= TIMED_FRAMES:
+            break
+        frames = islice(sequence.frames(), sequence.start, sequence.start + FRAMES_OF_EACH)
         first = next(frames)
         for tracker in trackers:
             tracker.init(first, sequence.boxes[sequence.start])
         for number, frame in enumerate(frames):
             for at in np.roll(range(len(trackers)), number):
-                began = time.perf_counter()
+                began = clock()
                 trackers[at].update(frame)
-                seconds[at].append(time.perf_counter() - began)
-    return [float(1 / np.quantile(own, 0.25)) for own in seconds]
+                seconds[at].append(clock() - began)
+    return [float(1 / np.median(own)) for own in seconds]
