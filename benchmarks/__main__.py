@@ -11,7 +11,7 @@ import cv2
 from pipelines import terminal
 from pipelines.services import environment, processes
 
-PARTS = ("feed", "ingest", "index", "growth", "scoring", "training", "workers")
+PARTS = ("feed", "ingest", "index", "growth", "scoring", "training", "workers", "paper", "small", "track")
 
 if __name__ == "__main__":
     environment.forget_team()

@@ -20,7 +20,18 @@ def of_user(error: BaseException, machine: str = "this machine") -> str | None:
                 "finished work and checkpoints are kept."
             )
         cause = cause.__cause__ or cause.__context__
+    if isinstance(error, ModuleNotFoundError) and _is_light_install():
+        return (
+            f"This needs {error.name}, and trackpipe-light only tracks with an exported bundle's folder. "
+            "Install the full trackpipe for the rest."
+        )
     return str(error) if isinstance(error, UserError) else None
+
+
+def _is_light_install() -> bool:
+    from importlib import metadata
+
+    return any(True for _ in metadata.distributions(name="trackpipe-light"))
 
 
 def last_line(error: BaseException) -> str:

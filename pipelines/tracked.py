@@ -20,6 +20,7 @@ _MODULES = (
     "tracking.store.shard",
 )
 _LIBRARIES = ("torch", "numpy", "opencv-python-headless", "decord2", "av")
+_CONTENTS = ("*.safetensors", "*.onnx", "export.json")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Tracked:
     @classmethod
     def of(cls, model: Path, on_gpu: bool, cache: Path) -> Self:
         tracker, settings = bundle.read(model)
-        weights = {file.name: _digest(file) for file in model.glob("*.safetensors")}
+        weights = {file.name: _digest(file) for files in _CONTENTS for file in model.glob(files)}
         modules = (f"{TRACKERS[tracker]}.{module}" for module in ("network", "tracker"))
         code = fingerprint.of_code(*_MODULES, *modules)
         libraries = list(map(metadata.version, _LIBRARIES))

@@ -7,6 +7,7 @@ box, score, lost = tracker.update(next_frame)
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,8 +16,18 @@ if TYPE_CHECKING:
     from tracking.base import Tracker
 
 
-def load(folder: str | PathLike[str], device: str | None = None) -> Tracker:
-    """Opens a bundle. `device` is a PyTorch device name; by default a GPU if there is one."""
-    from tracking.loading import load_tracker  # PyTorch takes seconds to import.
+def load(
+    folder: str | PathLike[str],
+    device: str | None = None,
+    *,
+    runtime: str | None = None,
+    threads: int | None = None,
+) -> Tracker:
+    """Opens a bundle, by default on the fastest path that it has on this machine.
 
-    return load_tracker(folder, device)
+    `device` is a PyTorch device name, and `runtime` is openvino, onnxruntime or torch. `threads` limits the
+    CPU's threads, for PyTorch in the whole process.
+    """
+    from tracking import runtimes
+
+    return runtimes.load(Path(folder), device, runtime, threads)

@@ -33,6 +33,8 @@ class Tracker(ABC):
 
     def __init__(self, settings: TrackerConfig, run: Run) -> None:
         self.settings = settings
+        self.lost_below = settings.inference.lost_below
+        """The score under which `update` says lost. It changes no box. An export calibrates it."""
         self._run = run
         hann = np.hanning(settings.model.cells)
         self._hann = np.outer(hann, hann).ravel()
@@ -63,11 +65,11 @@ class Tracker(ABC):
         view = self._search_view()
         response, candidates = self._search(view.cut(frame, self._fill)[None])
         box, score = self._choose(response.ravel(), candidates.reshape(-1, 4), view.to_crop(self.box))
-        lost = score < self.settings.inference.lost_below
         # The best cell of an empty map is noise, and following it would walk the box away.
-        self.box = boxes.clamp(self.box if lost else view.to_image(box), frame, self._min_size)
+        stays = score < self.settings.inference.lost_below
+        self.box = boxes.clamp(self.box if stays else view.to_image(box), frame, self._min_size)
         self._remember(frame, response[0])
-        return Estimate(tuple(self.box.tolist()), score, lost)
+        return Estimate(tuple(self.box.tolist()), score, score < self.lost_below)
 
     def _choose(self, response: Array, candidates: Array, previous: Array) -> tuple[Array, float]:
         inference = self.settings.inference

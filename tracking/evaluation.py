@@ -6,12 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import torch
-
+from tracking import runtimes
 from tracking.datasets import layouts
 from tracking.datasets.sequence import Sequence
 from tracking.errors import UserError, refuse
-from tracking.loading import load_tracker
 from tracking.scoring.benchmark import Benchmark
 from tracking.scoring.results import Result
 from tracking.scoring.submission import SERVERS
@@ -41,13 +39,12 @@ def run(
 
     Each sequence's result is kept in its file, and one that is there already isn't tracked again.
     """
-    torch.set_num_threads(1)
     local = threading.local()
 
     def track(sequence: Sequence, file: Path) -> Result:
         if not file.exists():
             if not hasattr(local, "tracker"):
-                local.tracker = load_tracker(bundle)
+                local.tracker = runtimes.load(bundle, threads=1)
             benchmark.rules.run(local.tracker, sequence).save(file)
         return Result.load(file)
 

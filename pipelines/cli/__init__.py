@@ -11,6 +11,7 @@ from pipelines.cli import (
     cluster,
     data,
     doctor,
+    export,
     models,
     pipeline,
     score,
@@ -32,7 +33,7 @@ app = typer.Typer(
 for command in (
     *(pipeline.demo, pipeline.init, pipeline.run),
     *(ablations.ablate, ablations.paper, tune.tune),
-    *(tracks.evaluate, score.score, tracks.track),
+    *(tracks.evaluate, score.score, tracks.track, export.export),
     *(models.models, models.promote, ui.ui, doctor.doctor),
 ):
     app.command()(command)

@@ -8,11 +8,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pipelines import terminal
+from pipelines.cli import references
 from pipelines.cli.options import Json, Model, Split
 from pipelines.cli.score import Attributes, Csv
-from pipelines.workspace import Workspace
 from tracking.errors import UserError
-from tracking.trackers import TRACKERS
 
 
 def evaluate(
@@ -43,7 +42,7 @@ def evaluate(
     labels = LAYOUTS[recognise(path)].labels_outside(path.resolve())
     if out and any(out.resolve().is_relative_to(folder) for folder in (path.resolve(), *labels)):
         raise UserError(f"Results in {out} could overwrite the labels. Choose an --out outside the dataset.")
-    folder = _bundle(model)
+    folder = references.find(model).folder
     for wanted in filter(None, (out, csv)):  # Now, rather than fail after hours.
         wanted.mkdir(parents=True, exist_ok=True)
     files = tracked.source_files(folder, default_device() == "cuda", benchmark)
@@ -69,11 +68,15 @@ def evaluate(
 def track(
     video: Annotated[Path, Argument(metavar="VIDEO", help="A video file, or a folder of frames.")],
     box: Annotated[
-        list[str], Option(metavar="X,Y,W,H", help="The target in the first frame, 0-based. May be repeated.")
+        list[str], Option(metavar="X,Y,W,H", help="The target in the start frame, 0-based. May be repeated.")
     ],
     model: Model,
     out: Annotated[Path, Option(metavar="FILE.csv", help="A row for each frame and target.")],
     render: Annotated[Path | None, Option(metavar="FILE.mp4", help="The video with boxes drawn.")] = None,
+    start: Annotated[int, Option(min=0, metavar="FRAME", help="The frame that the boxes are on.")] = 0,
+    runtime: Annotated[
+        str | None, Option(metavar="NAME", help="openvino, onnxruntime or torch. By default the fastest.")
+    ] = None,
 ) -> None:
     """Follow a target through a video.
 
@@ -88,12 +91,12 @@ def track(
             raise UserError(f"{file} is a folder, a device or a pipe. Name a plain file to write.")
     if len({file.resolve() for file in (video, *outputs)}) <= len(outputs):
         raise UserError("The video, --out and --render must be different files.")
-    bundle = _bundle(model)
+    bundle = references.find(model).folder
     from tracking import follow
 
     with terminal.progress("track") as advance:
         frames, lost = follow.write_tracks(
-            bundle, footage, boxes, out.resolve(), render and render.resolve(), advance
+            bundle, footage, boxes, out.resolve(), render and render.resolve(), advance, start, runtime
         )
     written = " and ".join(map(str, outputs))
     terminal.out.print(f"Tracked {frames} frames, with {lost} boxes flagged as lost. Wrote {written}.")
@@ -111,18 +114,3 @@ def _parse_box(text: str) -> list[float]:
     except ValueError:
         raise UserError(f"--box takes four numbers, X,Y,W,H, such as 204,150,17,50, not {text!r}.") from None
     return [x, y, w, h]
-
-
-def _bundle(reference: str) -> Path:
-    folder = Path(reference)
-    if (folder / "config.json").is_file() or re.split("[/@]", reference)[0] not in TRACKERS:
-        if not folder.is_dir():
-            raise UserError(f"{reference} is neither a bundle's folder nor one of {', '.join(TRACKERS)}.")
-        return folder
-    workspace = Workspace.find()
-    from pipelines.registry.versions import Registry
-
-    registry = Registry(workspace)
-    version = registry.find(reference)
-    terminal.err.print(f"Using {version}.")
-    return registry.bundle(version)

@@ -49,23 +49,24 @@ class Footage:
         return images.decode(data, name, self.upright)
 
     @contextmanager
-    def open(self) -> Iterator[video.Stream]:
+    def open(self, start: int = 0) -> Iterator[video.Stream]:
+        """The frames come from `start` on. The length counts them all."""
         first = self.files[0]
         if not self.is_video:
-            yield video.Stream(len(self.files), FOLDER_FPS, self._images())
+            yield video.Stream(len(self.files), FOLDER_FPS, self._images(start))
         elif isinstance(first, Path):
-            with video.read(first, str(first)) as stream:
+            with video.read(first, str(first), start) as stream:
                 yield stream
         else:
             with tempfile.NamedTemporaryFile() as copy, first.open("rb") as data:
                 shutil.copyfileobj(data, copy, 1 << 20)
                 copy.flush()
-                with video.read(Path(copy.name), str(first)) as stream:
+                with video.read(Path(copy.name), str(first), start) as stream:
                     yield stream
 
-    def _images(self) -> Iterator[Array]:
+    def _images(self, start: int) -> Iterator[Array]:
         shape = None
-        for file in self.files:
+        for file in self.files[start:]:
             frame = self.decode(file.read_bytes(), str(file))
             shape = shape or frame.shape
             require_shape(frame, shape, file)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from multiprocessing import Pipe
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -87,7 +88,7 @@ def _stop_idle() -> None:
 
 
 @contextmanager
-def read(path: Path, name: str) -> Iterator[Stream]:
+def read(path: Path, name: str, start: int = 0) -> Iterator[Stream]:
     """Decodes in order, because seeking can land on the wrong frame. Errors call the video `name`."""
     try:
         decoder = _idle.get_nowait()
@@ -95,7 +96,7 @@ def read(path: Path, name: str) -> Iterator[Stream]:
         decoder = _Decoder()
     try:
         header = decoder.ask(str(path.resolve()), name)
-        frames = (decoder.ask(None, name) for _ in range(header["frames"]))
+        frames = islice((decoder.ask(None, name) for _ in range(header["frames"])), start, None)
         yield Stream(header["frames"], header["fps"], frames, header["rotation"])
     finally:
         if decoder.healthy:

@@ -1,0 +1,32 @@
+"""From a `REF` on the command line to a bundle."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from pipelines import terminal
+from pipelines.workspace import Workspace
+from tracking.errors import UserError
+from tracking.trackers import TRACKERS
+
+
+class Found(NamedTuple):
+    folder: Path
+    version: str | None = None
+    """This and the scores are the registry's, so a folder has neither."""
+    scores: dict[str, dict[str, float]] | None = None
+
+
+def find(reference: str) -> Found:
+    folder = Path(reference)
+    if (folder / "config.json").is_file() or re.split("[/@]", reference)[0] not in TRACKERS:
+        if not folder.is_dir():
+            raise UserError(f"{reference} is neither a bundle's folder nor one of {', '.join(TRACKERS)}.")
+        return Found(folder)
+    workspace = Workspace.find()
+    from pipelines.registry.versions import Registry
+
+    registry = Registry(workspace)
+    version = registry.find(reference)
+    terminal.err.print(f"Using {version}.")
+    return Found(registry.bundle(version), str(version), registry.scores(version))
