@@ -23,7 +23,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture go to one process, so that it is made once."""
     for item in items:
-        for shared in {"trained", "team"} & set(item.fixturenames):
+        for shared in {"trained", "team", "exported"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(shared))
 
 
@@ -74,3 +74,14 @@ def untrained(tmp_path_factory):
         name: write_untrained(tmp_path_factory.mktemp(name), name, presets.settings("small", name))
         for name in trackers.TRACKERS
     }
+
+
+@pytest.fixture(scope="session")
+def exported(untrained, tmp_path_factory):
+    """Those bundles, exported in float32."""
+    from tracking.export.exporter import Exporter
+
+    folders = {name: tmp_path_factory.mktemp(f"exported-{name}") for name in untrained}
+    for name, folder in folders.items():
+        Exporter(untrained[name], folder).export([])
+    return folders

@@ -41,7 +41,10 @@ class Exporter:
 
     def export(self, held_out: list[Sequence], calibration: list[Sequence] | None = None) -> Export:
         """With training sequences to calibrate on, it is in int8, and needs held-out ones too."""
-        record = self.trace(winograd=calibration is None)
+        return self.finish(self.trace(winograd=calibration is None), held_out, calibration)
+
+    def finish(self, record: Export, held_out: list[Sequence], calibration: list[Sequence] | None) -> Export:
+        """All that follows `trace`."""
         passes = self._validate(record, held_out)
         if calibration is not None:
             self.quantise(record, calibration)
@@ -68,9 +71,9 @@ class Exporter:
         for method, its in self._counted("graphs", examples.items()):
             with _quiet():
                 network, file = networks[method.partition(".")[0]], graphs.file(self._folder, method)
-                record.graphs[method] = graph = tracing.trace(network, method, its, file, winograd)
+                record.graphs[method] = tracing.trace(network, method, its, file, winograd)
             for runtime in runtimes.installed():
-                error = calls.error(runtimes.open_graphs(self._folder, {method: graph}, runtime), method, its)
+                error = calls.error(runtimes.open_graphs(self._folder, [method], runtime), method, its)
                 if not error <= MAX_ERROR:
                     raise UserError(
                         f"On {runtime}, {method} differs from PyTorch by {error:.2g} of its largest output, "

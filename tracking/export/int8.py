@@ -7,6 +7,7 @@ import onnx
 from onnxruntime import quantization
 
 from tracking.export.calls import Call
+from tracking.export.operators import WIDE
 
 _OPERATORS = ["Conv", "MatMul", "Gemm"]
 _MIN_WEIGHTS = 5000
@@ -23,19 +24,32 @@ class _Examples(quantization.CalibrationDataReader):
 
 
 def quantise(file: Path, calls: list[Call]) -> None:
-    """In place. Products of two activations, as in attention, stay in float32."""
+    """In place. Attention stays in float32, but for the scores of a wide read of a memory."""
     model = onnx.load(file)
     large = {weight.name for weight in model.graph.initializer if math.prod(weight.dims) >= _MIN_WEIGHTS}
     chosen = [n.name for n in model.graph.node if n.op_type in _OPERATORS and n.input[1] in large]
+    scores = _memory_scores(model.graph)
+    signed = {"quant_type": quantization.QuantType.QInt8, "symmetric": True}  # Or OpenVINO keeps float32.
     if chosen:
         quantization.quantize_static(
             model,
             file,
             _Examples(model, calls),
             op_types_to_quantize=_OPERATORS,
-            nodes_to_quantize=chosen,
+            nodes_to_quantize=chosen + [node.name for node in scores],
             per_channel=True,
             activation_type=quantization.QuantType.QUInt8,
             weight_type=quantization.QuantType.QInt8,
-            extra_options={"OpTypesToExcludeOutputQuantization": _OPERATORS, "QuantizeBias": False},
+            extra_options={
+                "OpTypesToExcludeOutputQuantization": _OPERATORS,
+                "QuantizeBias": False,
+                "TensorQuantOverrides": {side: [signed] for node in scores for side in node.input},
+            },
         )
+
+
+def _memory_scores(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
+    """The products whose left side is any number of wide rows."""
+    shapes = {v.name: [axis.dim_value for axis in v.type.tensor_type.shape.dim] for v in graph.value_info}
+    keys = {name for name, shape in shapes.items() if shape[-2:-1] == [0] and shape[-1] >= WIDE}
+    return [node for node in graph.node if node.op_type == "MatMul" and node.input[0] in keys]

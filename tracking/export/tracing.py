@@ -4,18 +4,14 @@ import inspect
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 import torch
-from onnxscript import ir
-from onnxscript import opset20 as op
 from torch import Tensor, nn
 
+from tracking.export import operators
 from tracking.export.calls import Call
 from tracking.export.shortcuts import take_shortcuts
 from tracking.runtimes.graphs import Graph, Port
-
-OPSET = 20
 
 _OUTPUTS = {
     "tracker.encode": ["tokens"],
@@ -53,9 +49,9 @@ def trace(network: nn.Module, method: str, calls: list[Call], file: Path, winogr
         example,
         input_names=list(inspect.signature(getattr(network, name)).parameters),
         output_names=_OUTPUTS.get(method),
-        opset_version=OPSET,
+        opset_version=operators.OPSET,
         dynamic_shapes=(free,) if any(free) else None,
-        custom_translation_table={torch.ops.aten.pixel_unshuffle.default: _pixel_unshuffle},
+        custom_translation_table=operators.translations(any(free)),
         verbose=False,
     )
     assert program
@@ -65,13 +61,6 @@ def trace(network: nn.Module, method: str, calls: list[Call], file: Path, winogr
         part.ClearField("metadata_props")  # Stack traces, with this machine's paths.
     onnx.save(model, file)
     return Graph(inputs=list(map(_port, graph.input)), outputs=list(map(_port, graph.output)))
-
-
-def _pixel_unshuffle(self: Any, downscale_factor: int) -> Any:
-    """As a convolution that picks pixels. Reshaping is slower, because it reorders the channels in memory."""
-    channels, block = self.shape[1], [downscale_factor] * 2
-    picks = np.eye(channels * downscale_factor**2, dtype=np.float32).reshape(-1, channels, *block)
-    return op.Conv(self, op.Constant(value=ir.tensor(picks)), strides=block)
 
 
 def _port(value: onnx.ValueInfoProto) -> Port:

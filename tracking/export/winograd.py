@@ -1,4 +1,4 @@
-"""Winograd's convolution in standard operators: the same result from a third of the multiplications or less.
+"""Winograd's convolution in standard operators: the same result from under half the multiplications.
 
 Neither OpenVINO nor ONNX Runtime uses it on a CPU by itself.
 """
@@ -12,16 +12,16 @@ from tracking.boxes import Array
 
 _POINTS = (0, 1, -1, 2, -2, 0.5, -0.5, 4)
 """Where the polynomials are evaluated, beside infinity. Each further one costs accuracy."""
-_TILES = {1: (1,), 3: (4, 5), 7: (3,)}
+_TILES = {1: (1,), 3: (4, 5), 5: (4,), 7: (3,)}
 """The outputs that one tile may give along an axis, by the kernel's length."""
-_MIN_WEIGHTS, _MIN_PIXELS = 96 * 96, 24 * 24
-"""With fewer pairs of channels, or on a smaller image, the transforms cost about what they save."""
+_MIN_WEIGHTS, _MIN_PIXELS = 50_000, 24 * 24
+"""With fewer weights, or on a smaller image, the transforms cost about what they save."""
 
 
 def pays(conv: nn.Conv2d, shape: tuple[int, ...]) -> bool:
     count, _, height, width = shape
     fits = count == conv.groups == 1 and conv.stride == (1, 1) and set(conv.kernel_size) <= set(_TILES)
-    wide = conv.in_channels * conv.out_channels >= _MIN_WEIGHTS
+    wide = conv.weight.numel() >= _MIN_WEIGHTS
     return fits and wide and height * width >= _MIN_PIXELS and conv.kernel_size != (1, 1)
 
 

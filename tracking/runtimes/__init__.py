@@ -1,6 +1,7 @@
 """What runs a bundle's networks: PyTorch, or for an exported bundle OpenVINO or ONNX Runtime."""
 
 import os
+from collections.abc import Iterable
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -48,10 +49,10 @@ def installed() -> list[str]:
 
 
 def open_graphs(
-    folder: Path, which: dict[str, graphs.Graph], runtime: str | None = None, threads: int | None = None
+    folder: Path, methods: Iterable[str], runtime: str | None = None, threads: int | None = None
 ) -> Run:
     module = import_module(f"{__name__}.on_{runtime or installed()[0]}")
-    return graphs.GraphRun(folder, which, lambda file: module.Session(file, threads))
+    return graphs.GraphRun(folder, methods, lambda file: module.Session(file, threads))
 
 
 def _fastest(export: graphs.Export | None, device: str | None) -> str:
