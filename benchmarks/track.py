@@ -59,10 +59,12 @@ def seconds_to_exit(commands: list[list[str]], rounds: int = 3) -> list[float]:
 def megabytes(arguments: list[str]) -> list[float]:
     """The peak resident size of the command and its decoder, in each quarter of the run."""
     process, sizes = psutil.Popen(arguments, stdout=subprocess.DEVNULL), []
+    decoders: list[psutil.Process] = []
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            sizes.append(sum(one.memory_info().rss for one in (process, *process.children())))
-        time.sleep(0.1)
+            decoders = decoders or process.children()  # Finding them reads every process.
+            sizes.append(sum(one.memory_info().rss for one in (process, *decoders)))
+        time.sleep(0.2)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, arguments)
     return [float(quarter.max()) / 1e6 for quarter in np.array_split(np.array(sizes), 4)]

@@ -52,6 +52,8 @@ def open_graphs(
     folder: Path, methods: Iterable[str], runtime: str | None = None, threads: int | None = None
 ) -> Run:
     module = import_module(f"{__name__}.on_{runtime or installed()[0]}")
+    if not threads and (limit := os.environ.get("OMP_NUM_THREADS", "")).isdigit():  # As PyTorch does.
+        threads = int(limit)
     return graphs.GraphRun(folder, methods, lambda file: module.Session(file, threads))
 
 

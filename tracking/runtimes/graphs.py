@@ -1,6 +1,7 @@
 """What an export adds to a bundle: `export.json`, and an ONNX graph for each call that the tracker makes."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Literal
 
@@ -82,15 +83,17 @@ class GraphRun:
     """A `Run`. The graphs take one sample, which is no slower on a CPU, so a batch goes through in turn."""
 
     def __init__(self, folder: Path, methods: Iterable[str], open_session: Callable[[Path], Session]) -> None:
-        self._folder, self._sessions = folder, {}
-        for method in methods:
+        def opened(method: str) -> tuple[str, Session]:
             try:
-                self._sessions[method] = open_session(file(folder, method))
+                return method, open_session(file(folder, method))
             except Exception as error:  # ONNX Runtime's errors have no narrower base.
                 raise UserError(
                     f"{file(folder, method)} is missing, damaged or too new for the runtime. "
                     "Copy or export the bundle again."
                 ) from error
+
+        with ThreadPoolExecutor() as pool:  # Compiling them is most of the wait for the first box.
+            self._folder, self._sessions = folder, dict(pool.map(opened, methods))
 
     def __call__(self, method: str, *arrays: Array) -> Any:
         if not (session := self._sessions.get(method)):

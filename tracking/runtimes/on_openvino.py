@@ -3,7 +3,6 @@
 import sys
 import threading
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +11,7 @@ from tracking.boxes import Array
 _CONVERTER = "openvino.tools.ovc"
 
 
-@cache
-def _core() -> Any:
+def _quiet_core() -> Any:
     """OpenVINO's model converter sends telemetry as it is imported, and `openvino` can do without it."""
     hidden = sys.modules.setdefault(_CONVERTER, None) is None  # type: ignore[arg-type]
     try:
@@ -24,6 +22,9 @@ def _core() -> Any:
     return openvino.Core()
 
 
+_core = _quiet_core()
+
+
 class Session:
     def __init__(self, file: Path, threads: int | None) -> None:
         settings = {
@@ -31,7 +32,7 @@ class Session:
             "INFERENCE_NUM_THREADS": threads or 0,
             "ENABLE_CPU_PINNING": False,  # Or trackers side by side would share the first core.
         }
-        self._model = _core().compile_model(file, "CPU", settings)
+        self._model = _core.compile_model(file, "CPU", settings)
         self._own = threading.local()
 
     def __call__(self, arrays: Sequence[Array]) -> list[Array]:
