@@ -12,6 +12,7 @@ from pipelines.cli import (
     cluster,
     data,
     doctor,
+    export,
     lineage,
     models,
     pipeline,
@@ -35,7 +36,7 @@ app = typer.Typer(
 for command in (
     *(pipeline.demo, pipeline.init, pipeline.run),
     *(ablations.ablate, ablations.paper, tune.tune),
-    *(tracks.evaluate, score.score, tracks.track),
+    *(tracks.evaluate, score.score, tracks.track, export.export),
     *(models.models, models.promote, models.rollback, models.release, models.accept_labels),
     *(lineage.history, lineage.diff, lineage.reproduce, clean.clean, ui.ui, doctor.doctor),
 ):
