@@ -1,10 +1,10 @@
 """From a `REF` on the command line to a bundle."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
 from pipelines import terminal
+from pipelines.registry import is_reference
 from pipelines.workspace import Workspace
 from tracking.errors import UserError
 from tracking.trackers import TRACKERS
@@ -19,7 +19,7 @@ class Found(NamedTuple):
 
 def find(reference: str) -> Found:
     folder = Path(reference)
-    if (folder / "config.json").is_file() or re.split("[/@]", reference)[0] not in TRACKERS:
+    if not is_reference(reference, folder):
         if not folder.is_dir():
             raise UserError(f"{reference} is neither a bundle's folder nor one of {', '.join(TRACKERS)}.")
         return Found(folder)

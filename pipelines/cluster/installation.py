@@ -11,7 +11,8 @@ Installation = dict[str, str]
 
 
 def dependencies() -> list[str]:
-    required = (line for line in metadata.requires("trackpipe") or [] if "extra ==" not in line)
+    """Less the extras, and those that only some kinds of machine have."""
+    required = (line for line in metadata.requires("trackpipe") or [] if ";" not in line)
     return [re.split(r"[^\w.-]", line)[0] for line in required]
 
 

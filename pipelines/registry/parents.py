@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from pipelines.registry import CHAMPION
-from pipelines.registry.versions import Registry, is_reference
+from pipelines.registry import CHAMPION, is_reference
+from pipelines.registry.versions import Registry
 from pipelines.workspace import Workspace, parent_files
 from pipelines.workspace.params import Params
 from pipelines.workspace.parent_files import Pin

@@ -131,8 +131,3 @@ class Registry:
         if name not in TRACKERS:
             raise UserError(f"{name!r} is no tracker. Choose from {', '.join(TRACKERS)}.")
         return name
-
-
-def is_reference(text: str, folder: Path) -> bool:
-    """Whether it names a version, and not the folder that it would be as a path."""
-    return not (folder / "config.json").is_file() and re.split("[/@]", text)[0] in TRACKERS
