@@ -182,3 +182,30 @@ def someone_else_rebuilds_an_old_version(story, shell_in, tmp_path):
     speeds = client.get_metric_history(run.info.run_id, "samples_per_second")  # A checkpoint holds none.
     assert [point.step for point in speeds] == list(range(2, STEPS + 1, 2))
     assert not git.run(clone.folder, "status", "--porcelain")
+
+
+@pytest.mark.slow
+def test_a_dead_tick_keeps_no_slot_and_a_failed_one_is_reported(story, team, webhook):
+    def ticks():
+        return [one for one in team.daemon("worker").family() if one.cmdline()[-1:] == ["tick"]]
+
+    story.follow("trackpipe services start && trackpipe init lagoon", story.folder)
+    story.shell.folder = story.folder / "lagoon"
+    story.shell.dvc("remote", "add", "--default", "team", "s3://trackpipe/lagoon")
+    story.shell.trackpipe("data", "add", "clips", story.clips(2, seed=0), "--role", "train")
+    story.follow("git add . && git commit -m Start && git tag nightly", story.shell.folder)
+    story.connect()
+    story.schedules.add("nightly", "0 2 * * *", "UTC", "nightly", None)
+    run = story.schedules.trigger("nightly")
+    [command] = until(ticks, pause=0.05)
+    for process in (command.parent(), command):
+        process.kill()
+    assert story.tick(run)[0].name == "Crashed"
+    assert "no clip of clips is ready" in story.tick()[0].message
+
+    git.run(story.shell.folder, "tag", "--delete", "nightly")
+    assert "`git fetch` failed" in story.shell.trackpipe("schedule", "trigger", "--wait", code=1).stdout
+    assert [post["event"] for post in webhook.posts] == ["failed"]
+    story.shell.trackpipe("schedule", "remove")
+    assert "no schedule called" in story.shell.trackpipe("schedule", "pause", code=1).stderr
+    assert "is no cron line" in story.shell.trackpipe("schedule", "add", "--cron", "daily", code=1).stderr
