@@ -21,7 +21,9 @@ if __name__ == "__main__":
     cv2.setNumThreads(1)
     measured = []
     for part in sys.argv[1:] or PARTS:
-        os.sched_setaffinity(0, cores[-2:] if part in ("workers", "track") else cores[-1:])  # Child processes too.
+        os.sched_setaffinity(
+            0, cores[-2:] if part in ("workers", "track") else cores[-1:]
+        )  # Child processes too.
         with tempfile.TemporaryDirectory() as scratch:
             rows = import_module(f"benchmarks.{part}").rows(Path(scratch))
             measured += [(*row, f"{row[3] / row[1]:.2f}") for row in rows]

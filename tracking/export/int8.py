@@ -6,6 +6,7 @@ from pathlib import Path
 import onnx
 from onnxruntime import quantization
 
+from tracking.boxes import Array
 from tracking.export.calls import Call
 from tracking.export.operators import WIDE
 
@@ -19,8 +20,8 @@ class _Examples(quantization.CalibrationDataReader):
         names = [port.name for port in model.graph.input]
         self._left = (dict(zip(names, call.inputs, strict=True)) for call in calls)
 
-    def get_next(self) -> dict[str, object] | None:
-        return next(self._left, None)  # type: ignore[arg-type]
+    def get_next(self) -> dict[str, Array] | None:
+        return next(self._left, None)
 
 
 def quantise(file: Path, calls: list[Call]) -> None:

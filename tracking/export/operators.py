@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from onnxscript import ir
-from onnxscript import opset20 as op
+from onnxscript import ir, opset20
+
+op: Any = opset20  # Its annotations are for scripts, and fit no traced value.
 
 OPSET = op.version
 WIDE = 256
@@ -14,7 +15,7 @@ WIDE = 256
 
 
 def translations(free_axes: bool) -> dict[Callable[..., Any], Callable[..., Any]]:
-    aten = torch.ops.aten
+    aten: Any = torch.ops.aten
     unfused = {aten.scaled_dot_product_attention.default: _attention} if free_axes else {}
     return {aten.pixel_unshuffle.default: _pixel_unshuffle, **unfused}
 
