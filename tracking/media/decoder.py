@@ -12,8 +12,11 @@ from multiprocessing.connection import Connection
 
 import av
 import decord
+import numpy as np
 
 _SLACK_SECONDS = 0.5
+LARGE_PIXELS = 1920 * 1088
+"""decord decodes far ahead of a slow reader, which above this size takes gigabytes. PyAV doesn't."""
 
 
 def count_frames(path: str) -> int:
@@ -42,6 +45,28 @@ def rotation(path: str) -> int:
     return 0
 
 
+def is_large(path: str) -> bool:
+    with av.open(path) as container:
+        codec = container.streams.video[0].codec_context
+        return codec is not None and codec.width * codec.height > LARGE_PIXELS
+
+
+def by_decord(reader: decord.VideoReader) -> Iterator[np.ndarray]:
+    while True:
+        try:
+            frame = reader.next().asnumpy()
+        except StopIteration:
+            return
+        height, width, _ = frame.shape  # In narrow videos decord counts a row's padding as channels.
+        yield frame.reshape(height, -1)[:, : 3 * width].reshape(height, width, 3)
+
+
+def by_pyav(path: str) -> Iterator[np.ndarray]:
+    with av.open(path) as container:
+        for frame in container.decode(video=0):
+            yield np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), frame.rotation // 90))
+
+
 def answers(path: str) -> Iterator[object]:
     frames, sent = 0, 0
     try:
@@ -49,10 +74,9 @@ def answers(path: str) -> Iterator[object]:
         # With any other tolerance decord repeats a frame in place of one that it can't decode.
         reader = decord.VideoReader(path, num_threads=1, fault_tol=0)
         yield {"frames": frames, "fps": reader.get_avg_fps(), "rotation": rotation(path)}
+        pictures = by_pyav(path) if is_large(path) else by_decord(reader)
         while sent < frames:
-            frame = reader.next().asnumpy()
-            height, width, _ = frame.shape  # In narrow videos decord counts a row's padding as channels.
-            yield frame.reshape(height, -1)[:, : 3 * width].reshape(height, width, 3)
+            yield next(pictures)
             sent += 1
     except av.FFmpegError as error:
         yield (
