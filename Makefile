@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test test-all test-faults quick test-paper test-gpu lint bench bench-gpu
+.PHONY: setup run test test-all test-faults quick test-paper test-gpu fuzz lint bench bench-gpu
 
 setup: .venv/installed
 
@@ -29,6 +29,9 @@ test-paper: setup
 
 test-gpu: setup
 	$(BIN)/pytest -m gpu
+
+fuzz: setup
+	HYPOTHESIS_PROFILE=fuzz $(BIN)/pytest tests/test_fuzz.py --numprocesses 2
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,6 +1,5 @@
 """What a workspace's disk holds that nothing needs. DVC's remote is left alone, as others may share it."""
 
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ from pipelines.graph import open_repo
 from pipelines.registry import SNAPSHOT, snapshot
 from pipelines.registry.versions import Registry
 from pipelines.workspace import Workspace, parent_files, pins
-from tracking.files import read_json
+from tracking.files import discard, read_json
 from tracking.trackers import TRACKERS
 
 
@@ -31,7 +30,7 @@ class Heap:
 
     def delete(self) -> None:
         for path in self.paths:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+            discard(path) if path.is_dir() else path.unlink()
 
 
 @contextmanager

@@ -15,7 +15,7 @@ CLIPS = {"train": (30, 50), "test": (6, 100)}
 def prepare(folder: Path) -> Workspace:
     """Makes what is missing, so that a second demo takes over from the first."""
     marker = Workspace(folder).isolation_marker
-    if not marker.exists() and folder.exists() and any(folder.iterdir()):
+    if not marker.exists() and folder.exists() and any(path != marker.parent for path in folder.iterdir()):
         raise UserError(f"{folder} is not empty. Give the demo a new folder: `trackpipe demo DIR`.")
     marker.parent.mkdir(parents=True, exist_ok=True)
     marker.touch()

@@ -7,6 +7,7 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.events.worker import EventsWorker
 from prefect.futures import PrefectFuture
+from prefect.logging.handlers import APILogWorker
 
 from pipelines.agenda import Agenda, Step
 from pipelines.compute.background import POLL_SECONDS
@@ -51,3 +52,4 @@ def run(project: str, executor: Executor, agenda: Agenda, slots: int, parent_run
     finally:
         stop.on_signals()
         EventsWorker.drain_all()  # The states of tasks reach the server as events.
+        APILogWorker.drain_all(timeout=5)

@@ -100,8 +100,9 @@ def _trainings(params: Params) -> dict[str, tuple[Schedule, Weights, bool]]:
     return found
 
 
-def _multiply_adds_per_second(side: int = 2048) -> float:
+def _multiply_adds_per_second() -> float:
     """Of a large float32 matrix product."""
+    side = 2048
     matrix, began = np.ones((side, side), np.float32), time.perf_counter()
     np.matmul(matrix, matrix)
     return side**3 / (time.perf_counter() - began)

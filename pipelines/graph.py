@@ -18,6 +18,7 @@ from pipelines.shards import Shards, default_remote, pointer_file
 from pipelines.workspace import Workspace, fingerprint, pins
 from pipelines.workspace.params import Storage
 from tracking.errors import UserError
+from tracking.files import replacing
 from tracking.store.outages import patiently
 
 
@@ -38,9 +39,16 @@ def open_repo(root: Path, config: dict[str, Any] | None = None) -> Iterator[Repo
     """Holds DVC's lock throughout, so that `dvc gc` or `dvc checkout` takes no file from under a run."""
     try:
         with chdir(root), Repo(config=config) as repo, lock_repo(repo):
+            if _spare_lock(root).exists():
+                _spare_lock(root).replace(root / "dvc.lock")
             yield repo
     except DvcException as error:
-        raise UserError(f"DVC: {error}") from error
+        raise UserError(f"DVC: {error}\nMend what it names, and run again.") from error
+
+
+def _spare_lock(root: Path) -> Path:
+    """DVC writes dvc.lock in place, where a kill would cut it off. Meanwhile this holds what it was."""
+    return Workspace(root).state / "dvc.lock.spare"
 
 
 class Graph:
@@ -154,7 +162,11 @@ class Graph:
         stage = self._stages[name]
         patiently(stage.save)  # It lists a source on S3.
         stage.commit()
+        if (lock := self._root / "dvc.lock").exists():
+            with replacing(_spare_lock(self._root)) as draft:
+                shutil.copyfile(lock, draft)
         stage.dump(update_pipeline=False)
+        _spare_lock(self._root).unlink(missing_ok=True)
 
     def link_shards(self, dataset: str) -> None:
         """Links a local store into data/shards/NAME, without which `dvc status` would call it deleted."""

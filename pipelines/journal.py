@@ -2,13 +2,14 @@
 
 import socket
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from time import time_ns
 from typing import Any
 
 from mlflow.entities import Metric, Param, RunTag
+from mlflow.exceptions import MlflowException
 
 from pipelines.downloads import redacted
 from pipelines.services import mlflow_store
@@ -47,7 +48,8 @@ class Journal:
             self.client.log_batch(run_id, params=logged)
             yield run_id
         except BaseException as error:
-            self._fail(run_id, str(error) or type(error).__name__)
+            with suppress(MlflowException):  # It would hide the cause. The next journal closes the run.
+                self._fail(run_id, str(error) or type(error).__name__)
             raise
         self.client.set_terminated(run_id)
 

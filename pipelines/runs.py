@@ -11,6 +11,7 @@ from pipelines.workspace import FORMAT, Workspace, params_file, pins
 from pipelines.workspace.params import Params
 from pipelines.workspace.saving import save
 from tracking.errors import UserError
+from tracking.files import replacing
 
 
 def run(
@@ -98,7 +99,8 @@ def _undoing_settings(workspace: Workspace) -> ExitStack:
     @undo.callback
     def _() -> None:
         if file.read_bytes() != before:
-            file.write_bytes(before)
+            with replacing(file) as draft:
+                draft.write_bytes(before)
             with suppress(UserError):  # It may have been wrong in what --set replaced.
                 # An upgraded dvc.yaml needs the new keys.
                 (save if was_old else pins.refresh)(workspace, params_file.read(workspace))

@@ -46,7 +46,8 @@ class Shards:
         remote = repo.cloud.get_remote()
         if remote.fs.protocol not in ("local", "s3"):
             raise UserError(
-                f"Shards can be on S3 or a shared disk, but the DVC remote is {remote.fs.protocol}."
+                f"Shards can be on S3 or a shared disk, but the DVC remote is {remote.fs.protocol}. "
+                "Name another: `dvc remote add -d NAME URL`."
             )
         root: Place = Path(remote.path)
         if remote.fs.protocol == "s3":
@@ -93,7 +94,11 @@ class Shards:
         if in_place and self.remote:
             return self.missing(absent)
         if absent and repo.config["core"].get("remote"):
-            patiently(lambda: repo.cloud.pull([HashInfo("md5", name) for name in absent]))
+            pulled = patiently(lambda: repo.cloud.pull([HashInfo("md5", name) for name in absent]))
+            if pulled.failed:
+                raise UserError(
+                    f"{len(pulled.failed)} files couldn't be fetched from DVC's remote. Run again."
+                )
         return {name for name in absent if not self.cached(name).exists()}
 
     def add(self, file: Path, suffix: str = "") -> str:

@@ -1,6 +1,5 @@
 """Each tracked sequence's result is kept, so that an evaluation that was killed goes on where it was."""
 
-import hashlib
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -9,12 +8,14 @@ from typing import Self
 from pipelines import cluster
 from pipelines.workspace import fingerprint, scans
 from tracking import bundle
-from tracking.files import forget_unused
+from tracking.files import forget_unused, sha256
 from tracking.scoring.benchmark import Benchmark
 from tracking.trackers import TRACKERS
 
 _MODULES = (
     "tracking.loading",
+    "tracking.runtimes.on_onnxruntime",
+    "tracking.runtimes.on_openvino",
     "tracking.scoring.protocols",
     "tracking.media.decoder",
     "tracking.store.shard",
@@ -32,7 +33,7 @@ class Tracked:
     @classmethod
     def of(cls, model: Path, on_gpu: bool, cache: Path) -> Self:
         tracker, settings = bundle.read(model)
-        weights = {file.name: _digest(file) for files in _CONTENTS for file in model.glob(files)}
+        weights = {file.name: sha256(file) for files in _CONTENTS for file in model.glob(files)}
         modules = (f"{TRACKERS[tracker]}.{module}" for module in ("network", "tracker"))
         code = fingerprint.of_code(*_MODULES, *modules)
         libraries = list(map(metadata.version, _LIBRARIES))
@@ -51,8 +52,3 @@ def source_files(model: Path, on_gpu: bool, benchmark: Benchmark) -> list[Path]:
     """For sequences outside any workspace. Their results are kept in the user's cache."""
     kept, states = Tracked.of(model, on_gpu, cluster.own_cache() / "tracked"), scans.States()
     return [kept.file(benchmark.protocol, states.identity([sequence])) for sequence in benchmark.sequences]
-
-
-def _digest(file: Path) -> str:
-    with file.open("rb") as data:
-        return hashlib.file_digest(data, "sha256").hexdigest()

@@ -31,7 +31,10 @@ def tune(workspace: Workspace, tracker: str, trials: int) -> Outcome:
     with workspace.locked():
         save(workspace, params := params_file.read(workspace))
         if tracker not in params.trackers:
-            raise UserError(f"This workspace trains {', '.join(params.trackers)}, not {tracker}.")
+            raise UserError(
+                f"This workspace trains {', '.join(params.trackers)}, not {tracker}. "
+                "Name one that it trains, or change `trackers` in params.yaml."
+            )
         with Graph.open(workspace, params.storage) as graph:
             # An out-of-date split could call sequences validation that the bundle was trained on.
             if preview(graph, graph.select([f"bundle@{tracker}"])):

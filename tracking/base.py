@@ -49,7 +49,8 @@ class Tracker(ABC):
             raise UserError(f"A box is x, y, w, h with w and h above 0, not {self.box.tolist()}.")
         if not boxes.overlaps_image(self.box, frame):
             raise UserError(
-                f"The box {self.box.tolist()} lies outside the {frame.shape[1]}x{frame.shape[0]} frame."
+                f"The box {self.box.tolist()} lies outside the {frame.shape[1]}x{frame.shape[0]} frame. "
+                "Give x, y, w, h in the frame's pixels."
             )
         self._min_size = np.minimum(self.box[2:], boxes.MIN_SIDE)
         self._fill = mean_colour(frame)

@@ -5,6 +5,7 @@ key's default changes nothing, and improvements go into the presets.
 """
 
 import math
+import reprlib
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
@@ -20,6 +21,9 @@ from pydantic import (
 )
 
 from tracking.errors import refuse
+
+_brief = reprlib.Repr()
+_brief.maxlevel, _brief.maxstring = 2, 200
 
 STRIDE = 8
 MIN_FINETUNE_STEPS = 200
@@ -71,7 +75,9 @@ class Config(BaseModel):
             return f"{key.removesuffix('.[key]')}: a name is a letter, then up to 63 letters, digits, - or _"
         if problem["type"] == "missing":
             return f"{key}: a value is required"
-        return f"{key}: {problem['msg'].replace('Input should', 'should')}, not {problem['input']!r}"
+        return (
+            f"{key}: {problem['msg'].replace('Input should', 'should')}, not {_brief.repr(problem['input'])}"
+        )
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

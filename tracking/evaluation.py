@@ -2,15 +2,16 @@
 
 import os
 import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-from tracking import runtimes
+from tracking import lockstep, runtimes
 from tracking.datasets import layouts
 from tracking.datasets.sequence import Sequence
 from tracking.errors import UserError, refuse
 from tracking.scoring.benchmark import Benchmark
+from tracking.scoring.protocols.base import Protocol
 from tracking.scoring.results import Result
 from tracking.scoring.submission import SERVERS
 
@@ -35,27 +36,39 @@ def read_benchmark(root: Path, split: str | None = None) -> Benchmark:
 def run(
     bundle: Path, benchmark: Benchmark, files: list[Path], advance: Callable[[int, int], None]
 ) -> list[Result]:
-    """A sequence for each core, which is faster than all cores on each small frame.
+    """Each sequence's result is kept in its file, and one that is there already isn't tracked again."""
+    due = [at for at, file in enumerate(files) if not file.exists()]
+    sequences = [benchmark.sequences[at] for at in due]
+    total = sum(len(sequence.boxes) for sequence in benchmark.sequences)
+    advance(done := total - sum(len(sequence.boxes) for sequence in sequences), total)
+    track = _in_batches if runtimes.runs_on_gpu(bundle) else _on_each_core
+    for index, result in track(bundle, benchmark.rules, sequences):
+        result.save(files[due[index]])
+        advance(done := done + len(result.boxes), total)
+    return list(map(Result.load, files))
 
-    Each sequence's result is kept in its file, and one that is there already isn't tracked again.
-    """
+
+def _in_batches(bundle: Path, rules: Protocol, sequences: list[Sequence]) -> Iterator[tuple[int, Result]]:
+    from tracking.loading import open_bundle
+
+    create, run = open_bundle(bundle)
+    return lockstep.together(
+        run, lambda own, one: rules.run(create(own), one), sequences, lockstep.lanes(True)
+    )
+
+
+def _on_each_core(bundle: Path, rules: Protocol, sequences: list[Sequence]) -> Iterator[tuple[int, Result]]:
+    """That is faster than all cores on each small frame."""
     local = threading.local()
 
-    def track(sequence: Sequence, file: Path) -> Result:
-        if not file.exists():
-            if not hasattr(local, "tracker"):
-                local.tracker = runtimes.load(bundle, threads=1)
-            benchmark.rules.run(local.tracker, sequence).save(file)
-        return Result.load(file)
+    def track(sequence: Sequence) -> Result:
+        if not hasattr(local, "tracker"):
+            local.tracker = runtimes.load(bundle, threads=1)
+        return rules.run(local.tracker, sequence)
 
-    total = sum(len(sequence.boxes) for sequence in benchmark.sequences)
-    advance(done := 0, total)
-    results = []
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
     try:
-        for result in pool.map(track, benchmark.sequences, files):
-            results.append(result)
-            advance(done := done + len(result.boxes), total)
+        places = {pool.submit(track, one): at for at, one in enumerate(sequences)}
+        yield from ((places[future], future.result()) for future in as_completed(places))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-    return results

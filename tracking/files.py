@@ -1,5 +1,6 @@
 """Files that appear whole or not at all, and the JSON that goes in them."""
 
+import hashlib
 import json
 import shutil
 import tempfile
@@ -27,9 +28,26 @@ def replacing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
         draft = Path(folder, target.name)
         yield draft
         target.parent.mkdir(parents=True, exist_ok=True)
-        if draft.is_dir() and target.exists():
-            shutil.move(target, Path(folder, f"old-{target.name}"))
-        draft.replace(target)
+        old = Path(folder, f"old-{target.name}")
+        try:
+            if draft.is_dir() and target.exists():
+                target.rename(old)
+            draft.replace(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)
+
+
+def discard(path: Path) -> None:
+    """Deletes a file or a folder, if it is there. A folder is never left in part, to pass for a whole one."""
+    if path.exists():
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
+            path.rename(Path(folder, path.name))
+
+
+def sha256(file: Path) -> str:
+    with file.open("rb") as data:
+        return hashlib.file_digest(data, "sha256").hexdigest()
 
 
 def forget_unused(cache: Path) -> None:
@@ -49,7 +67,7 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except ValueError as error:
-        raise UserError(f"{path} is not valid JSON: {error}.") from error
+        raise UserError(f"{path} is not valid JSON: {error}. Mend it, or restore a copy.") from error
 
 
 def require_format(found: object, known: int, path: object) -> None:

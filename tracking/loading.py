@@ -1,5 +1,7 @@
 """Puts a tracker's networks on PyTorch, behind the NumPy calls that its per-frame logic makes."""
 
+from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
@@ -11,16 +13,22 @@ from safetensors.torch import load_file
 from torch import nn
 
 from tracking import bundle, trackers
-from tracking.base import Tracker
+from tracking.base import Run, Tracker
 from tracking.boxes import Array
 from tracking.errors import UserError
+from tracking.runtimes.on_cuda import CudaRun
 
 
 def load_tracker(folder: str | PathLike[str], device: str | None = None) -> Tracker:
-    folder = Path(folder)
+    create, run = open_bundle(Path(folder), device)
+    return create(run)
+
+
+def open_bundle(folder: Path, device: str | None = None) -> tuple[Callable[[Run], Tracker], Run]:
+    """What makes its tracker, and its networks."""
     name, settings = bundle.read(folder)
     networks = trackers.module(name, "network").networks(settings)
-    return trackers.module(name, "tracker").create(settings, TorchRun(networks, folder, device))
+    return partial(trackers.module(name, "tracker").create, settings), TorchRun(networks, folder, device)
 
 
 def default_device() -> str:
@@ -37,11 +45,14 @@ class TorchRun:
                 network.load_state_dict(load_file(file))
             except (OSError, SafetensorError, RuntimeError) as error:
                 raise UserError(f"{file} is missing, damaged or another model's. Copy it again.") from error
-        self._device = device or default_device()
+        self._device = torch.device(device or default_device())
         self._networks = nn.ModuleDict(networks).to(self._device).eval()
+        self._on_cuda = CudaRun(self._networks, self._device) if self._device.type == "cuda" else None
 
     @torch.inference_mode()
     def __call__(self, method: str, *arrays: Array) -> Any:
+        if self._on_cuda:
+            return self._on_cuda(method, *arrays)
         result = attrgetter(method)(self._networks)(
             *(torch.as_tensor(a, device=self._device) for a in arrays)
         )

@@ -1,5 +1,6 @@
 """The `trackpipe` command. Each command imports what it needs when it runs, so that help is quick."""
 
+import signal
 import traceback
 from typing import NoReturn
 
@@ -52,6 +53,7 @@ app.add_typer(score.submission, name="submission")
 
 def main() -> NoReturn:
     environment.quieten()
+    processes.handle_signals(signal.default_int_handler)  # So that drafts are removed, as on Ctrl-C.
     processes.leave(_exit_code())
 
 
@@ -64,8 +66,11 @@ def _exit_code() -> int:
         terminal.err.print(f"Stopped: {interruption}. Finished work is kept; run again to go on.")
         return interruption.exit_code
     except Exception as error:
-        if told := failures.of_user(error) or (isinstance(error, OSError) and str(error)):
+        if told := failures.of_user(error):
             terminal.err.print(f"Error: {told}")
+            return 1
+        if isinstance(error, OSError):
+            terminal.err.print(f"Error: {error}. Check that path or address, and your access to it.")
             return 1
         if type(error).__module__.startswith("botocore"):  # By name, because importing it is slow.
             terminal.err.print(f"Error: S3: {error}. Check AWS_ENDPOINT_URL and your AWS credentials.")

@@ -41,6 +41,7 @@ def add(
     ] = False,
     checksum: Annotated[str | None, Option(metavar="sha256:HEX", help="The archive's.")] = None,
     refetch: Annotated[bool, Option("--refetch", help="Forget the download and its checksums.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Add a dataset. Its layout is recognised.
 
@@ -62,6 +63,10 @@ def add(
         group_by=group_by,
         checksum=checksum,
     )
+    if as_json:
+        sizes = dict(zip(("sequences", "frames"), counts or (None, None), strict=True))
+        terminal.print_json({"name": name, **sizes, **dataset.model_dump(exclude={"source"})})
+        return
     kind = f"the {dataset.layout} layout" + (f" ({dataset.split} split)" if dataset.split else "")
     if counts:
         size = " with ".join(map(terminal.counted, counts, ("sequence", "frame")))
@@ -112,7 +117,7 @@ def show(
     if out.suffix.lower() not in (".jpg", ".jpeg", ".png"):
         raise UserError(f"The sheet is an image, so end {out.name} in .jpg or .png.")
     if not (sequences := inventory.sample(workspace, params, name, count, match)):
-        raise UserError(f"No sequence of {name} has {match!r} in its name.")
+        raise UserError(f"No sequence of {name} has {match!r} in its name. Give other text, or none.")
     with replacing(out) as draft:
         Image.fromarray(contact_sheet(sequences)).save(draft, quality=90)
     described = inventory.described(workspace, params, name) | {"sheet": str(out.resolve())}
@@ -132,6 +137,7 @@ def exclude(
     bad: Annotated[bool, Option("--bad", help="Check every frame, and leave out what has errors.")] = False,
     reason: Annotated[str, Option(help="Recorded with them.")] = "",
     undo: Annotated[bool, Option("--undo", help="Take these back in.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Leave sequences out of a dataset. params.yaml records which, and why.
 
@@ -143,8 +149,12 @@ def exclude(
         raise UserError("Name the sequences, or give --bad to leave out all that have errors.")
     if undo:
         exclusions.undo(Workspace.find(), name, sequences or [])
+    reasons = {} if undo else exclusions.exclude(Workspace.find(), name, sequences or [], reason, bad)
+    if as_json:
+        terminal.print_json({"left_out": reasons})
+    elif undo:
         terminal.out.print(f"They are part of {name} again.")
-    elif reasons := exclusions.exclude(Workspace.find(), name, sequences or [], reason, bad):
+    elif reasons:
         _print_exclusions(reasons)
     else:
         terminal.out.print("Nothing more to leave out.")

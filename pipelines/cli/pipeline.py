@@ -4,17 +4,18 @@ import os
 import shlex
 import shutil
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from pipelines import terminal
-from pipelines.cli.options import Yes
+from pipelines.cli.options import Json, Yes
 from pipelines.workspace import Workspace, is_workspace
 
 
-def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("demo")) -> None:
+def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("demo"), as_json: Json = False) -> None:
     """Train and score both trackers on generated clips.
 
     It takes a few minutes, and uses none of your team's services. Example: trackpipe demo
@@ -23,7 +24,9 @@ def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("demo")) -> N
 
     terminal.err.print("The demo runs on generated clips of patterned shapes, not on real video.")
     workspace = demo.prepare(folder)
-    _run(workspace, [], "demo", [], yes=False)
+    _run(workspace, [], "demo", [], yes=False, as_json=as_json)
+    if as_json:
+        return
     clip, box = demo.example(workspace)
     terminal.out.print(
         "\nThese scores are on generated clips. Try next:\n"
@@ -62,6 +65,7 @@ def run(
         bool, Option("--rescan", help="Look for changes in large public datasets too.")
     ] = False,
     yes: Yes = False,
+    as_json: Json = False,
 ) -> None:
     """Run the stale stages, and register the trackers.
 
@@ -73,8 +77,12 @@ def run(
     if rescan:
         runs.rescan(workspace)
     if not dry_run:
-        _run(workspace, stages or [], preset, settings or [], yes)
-    elif reasons := runs.dry_run(workspace, stages or [], preset, settings or []):
+        _run(workspace, stages or [], preset, settings or [], yes, as_json)
+        return
+    reasons = runs.dry_run(workspace, stages or [], preset, settings or [])
+    if as_json:
+        terminal.print_json({"stages": reasons})
+    elif reasons:
         for name, reason in reasons.items():
             terminal.out.print(f"{name}: {reason}")
     else:
@@ -96,18 +104,34 @@ def stage(name: str) -> None:
     runs.run_stage(Workspace.find(), name)
 
 
-def _run(workspace: Workspace, stages: list[str], preset: str | None, settings: list[str], yes: bool) -> None:
+def _run(
+    workspace: Workspace,
+    stages: list[str],
+    preset: str | None,
+    settings: list[str],
+    yes: bool,
+    as_json: bool = False,
+) -> None:
     from pipelines import runs
+    from tracking.files import read_json
 
     registered = runs.run(workspace, stages, preset, settings, yes)
+    report = str(workspace.root / "report" / "index.html") if not stages or "report" in stages else None
+    if as_json:
+        trackers = {
+            name: asdict(standing) | {"metrics": read_json(workspace.root / "metrics" / f"{name}.json")}
+            for name, standing in registered.items()
+        }
+        terminal.print_json({"trackers": trackers, "report": report})
+        return
     if registered:
         _print_scores(workspace, list(registered))
         terminal.out.print(f"\nRegistered: {', '.join(map(str, registered.values()))}")
     for standing in registered.values():
         if standing.reason and not standing.version.endswith("/1"):
             terminal.out.print(f"{standing}: {standing.reason}")
-    if not stages or "report" in stages:
-        terminal.out.print(f"Report: {workspace.root / 'report' / 'index.html'}")
+    if report:
+        terminal.out.print(f"Report: {report}")
 
 
 def _print_scores(workspace: Workspace, trackers: list[str]) -> None:

@@ -21,7 +21,10 @@ def find(reference: str) -> Found:
     folder = Path(reference)
     if not is_reference(reference, folder):
         if not folder.is_dir():
-            raise UserError(f"{reference} is neither a bundle's folder nor one of {', '.join(TRACKERS)}.")
+            raise UserError(
+                f"{reference} is neither a bundle's folder nor one of {', '.join(TRACKERS)}. "
+                "Check the path, or choose a version from `trackpipe models`."
+            )
         return Found(folder)
     workspace = Workspace.find()
     from pipelines.registry.versions import Registry

@@ -4,9 +4,19 @@ from pathlib import Path
 from typing import Any
 
 from pipelines import terminal
+from tracking.errors import refuse
 from tracking.scoring import sheets
 from tracking.scoring.benchmark import Benchmark
 from tracking.scoring.scores import Figure, Scores
+
+
+def require_replaceable(csv: Path) -> None:
+    """Earlier sheets may be written over, but not the user's files of the same names."""
+    files = (csv / f"{name}.csv" for name in ("scores", "sequences", "attributes", "differences"))
+    refuse(
+        "--csv would overwrite these. Move them, or choose another folder",
+        [str(file) for file in files if file.exists() and not file.read_bytes().startswith(b'"tracker",')],
+    )
 
 
 def show(
@@ -20,6 +30,7 @@ def show(
 ) -> None:
     """`scores` are by tracker, and there are none if the truth is withheld."""
     if csv and scores:
+        require_replaceable(csv)
         for name, rows in sheets.tables(benchmark, scores).items():
             sheets.write(csv / f"{name}.csv", rows)
     if as_json:

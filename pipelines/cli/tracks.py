@@ -1,5 +1,6 @@
 """Commands that run a model. With a bundle's folder as the model, they need no workspace."""
 
+import glob
 import re
 from itertools import count
 from pathlib import Path
@@ -30,9 +31,8 @@ def evaluate(
     """
     from pipelines import tracked
     from pipelines.cli import score_tables
-    from tracking import bundle, evaluation
+    from tracking import bundle, evaluation, runtimes
     from tracking.datasets.layouts import LAYOUTS, recognise
-    from tracking.loading import default_device
     from tracking.scoring import fair_play, submission
     from tracking.scoring.results import frame_rate
 
@@ -42,10 +42,14 @@ def evaluate(
     labels = LAYOUTS[recognise(path)].labels_outside(path.resolve())
     if out and any(out.resolve().is_relative_to(folder) for folder in (path.resolve(), *labels)):
         raise UserError(f"Results in {out} could overwrite the labels. Choose an --out outside the dataset.")
+    for file in (out / f"{sequence.name}.txt" for sequence in benchmark.sequences) if out else ():
+        _refuse_labels(file)
+    if csv:
+        score_tables.require_replaceable(csv)
     folder = references.find(model).folder
     for wanted in filter(None, (out, csv)):  # Now, rather than fail after hours.
         wanted.mkdir(parents=True, exist_ok=True)
-    files = tracked.source_files(folder, default_device() == "cuda", benchmark)
+    files = tracked.source_files(folder, runtimes.runs_on_gpu(folder), benchmark)
     if finished := sum(file.exists() for file in files):
         terminal.err.print(f"Going on from an evaluation that finished {finished} of {len(files)} sequences.")
     with terminal.progress("evaluate") as advance:
@@ -77,6 +81,7 @@ def track(
     runtime: Annotated[
         str | None, Option(metavar="NAME", help="openvino, onnxruntime or torch. By default the fastest.")
     ] = None,
+    as_json: Json = False,
 ) -> None:
     """Follow a target through a video.
 
@@ -89,8 +94,15 @@ def track(
     for file in outputs:
         if file.exists() and not file.is_file():
             raise UserError(f"{file} is a folder, a device or a pipe. Name a plain file to write.")
+        if (
+            file.exists()
+            and video.resolve() / file.name == file.resolve()
+            and video / file.name in footage.files
+        ):
+            raise UserError(f"{file} is one of the frames. Name another file.")
     if len({file.resolve() for file in (video, *outputs)}) <= len(outputs):
         raise UserError("The video, --out and --render must be different files.")
+    _refuse_labels(out)
     bundle = references.find(model).folder
     from tracking import follow
 
@@ -98,8 +110,23 @@ def track(
         frames, lost = follow.write_tracks(
             bundle, footage, boxes, out.resolve(), render and render.resolve(), advance, start, runtime
         )
+    if as_json:
+        terminal.print_json({"frames": frames, "lost": lost, "files": list(map(str, outputs))})
+        return
     written = " and ".join(map(str, outputs))
     terminal.out.print(f"Tracked {frames} frames, with {lost} boxes flagged as lost. Wrote {written}.")
+
+
+def _refuse_labels(file: Path) -> None:
+    """A clip's boxes bear its name, as its results often do. An earlier output of `track` is no label."""
+    from tracking.follow import COLUMNS
+    from tracking.media.video import SUFFIXES
+
+    if not file.is_file() or file.read_bytes().startswith(",".join(COLUMNS).encode()):
+        return
+    namesakes = file.parent.glob(f"{glob.escape(file.stem)}.*")
+    if file.with_suffix("").is_dir() or any(other.suffix.lower() in SUFFIXES for other in namesakes):
+        raise UserError(f"{file} may label the footage beside it. Choose another --out, or delete it first.")
 
 
 def _unused(name: str) -> Path:

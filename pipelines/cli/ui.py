@@ -1,6 +1,5 @@
 """The command that serves MLflow's and Prefect's pages."""
 
-import os
 import time
 from typing import Annotated
 
@@ -18,13 +17,13 @@ def ui(mlflow_port: Port = 5000, prefect_port: Port = 4200) -> None:
 
     Example: trackpipe ui --mlflow-port 5001
     """
-    from pipelines.services import mlflow_server, mlflow_store
+    from pipelines.services import mlflow_server, mlflow_store, prefect_team
     from pipelines.services.prefect_server import PrefectServer
 
     workspace, stop = Workspace.find(), Stop()
     terminal.divert_noise(workspace.state / "ui.log")
     stop.on_signals()
-    team_prefect = os.environ.get("PREFECT_API_URL")
+    team_prefect = prefect_team.url()
     prefect = None if team_prefect else PrefectServer(workspace.state / "prefect", prefect_port, pages=True)
     mlflow_url = mlflow_store.team_uri() or mlflow_server.start(workspace, mlflow_port, stop)
     if prefect:

@@ -60,9 +60,9 @@ def _serve(address: str, offer: Offer, stop: Stop, is_head: bool, **place: Any) 
         raise UserError(f"Another node uses {folder}. Give this one its own with --folder.") from None
     terminal.divert_noise(folder / "node.log")
     with lock, ray_runtime.own_home() as state:
-        shutil.rmtree(folder / "tmp", ignore_errors=True)
-        (folder / "tmp").mkdir()
-        os.environ.update({cluster.CACHE: str(folder), "TMPDIR": str(folder / "tmp")})
+        shutil.rmtree(folder / "trackpipe-tmp", ignore_errors=True)
+        (folder / "trackpipe-tmp").mkdir()
+        os.environ.update({cluster.CACHE: str(folder), "TMPDIR": str(folder / "trackpipe-tmp")})
         os.chdir(folder)
         params = RayParams(
             node_name=offer.name,
@@ -71,7 +71,7 @@ def _serve(address: str, offer: Offer, stop: Stop, is_head: bool, **place: Any) 
             include_dashboard=False if is_head else None,
             no_monitor=True,
             object_store_memory=ray_runtime.OBJECT_STORE_BYTES,
-            object_spilling_directory=str(folder / "tmp"),
+            object_spilling_directory=str(folder / "trackpipe-tmp"),
             temp_dir=str(state),
             **place,
         )

@@ -1,7 +1,7 @@
 """A function over many items, on Ray Data."""
 
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import ray.data
@@ -11,12 +11,42 @@ from pipelines.cluster import admission
 from pipelines.compute import room
 from pipelines.compute.background import wait_for
 from pipelines.job import Job
+from tracking import lockstep
 from tracking.errors import UserError, refuse
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 TRACKERS_PER_GPU = 4
+RETRIES = 5
+"""After its worker or its node dies. Ray Data would retry an item that kills every worker for ever."""
+
+
+def map_tracking(
+    job: Job,
+    function: Callable[[list[Item]], list[Result]],
+    kinds: Sequence[Hashable],
+    items: Sequence[Item],
+    frames: Sequence[int],
+    failure: str,
+    keep: Callable[[int, Result], Any] = lambda _index, result: result,
+) -> list[Any]:
+    """As `map_items`, but the function tracks some items side by side: of one kind, and alike in length."""
+    lanes, alike = lockstep.lanes(room.uses_gpu(job.params.compute)), dict[Hashable, list[int]]()
+    for index in sorted(range(len(items)), key=frames.__getitem__):
+        alike.setdefault(kinds[index], []).append(index)
+    groups = [own[at : at + lanes] for own in alike.values() for at in range(0, len(own), lanes)]
+    kept: dict[int, Any] = {}
+    map_items(
+        job,
+        function,
+        [[items[index] for index in group] for group in groups],
+        [sum(frames[index] for index in group) for group in groups],
+        failure,
+        networks=True,
+        keep=lambda at, results: kept.update(zip(groups[at], map(keep, groups[at], results), strict=True)),
+    )
+    return [kept[index] for index in range(len(items))]
 
 
 def map_items(
@@ -58,17 +88,21 @@ def map_items(
 
     def mapped(dataset: ray.data.Dataset) -> ray.data.Dataset:
         if not needs.gpu:
-            return dataset.map(apply, **options)
+            return dataset.map(apply, max_retries=RETRIES, **options)
         # Ray would start a process for each task on a GPU. Actors last, and free the GPU when all is done.
         pool = ray.data.ActorPoolStrategy(min_size=1, max_size=len(items))
-        return dataset.map(Worker, compute=pool, num_cpus=1, num_gpus=1 / TRACKERS_PER_GPU, **options)
+        own = {"num_cpus": 1, "num_gpus": 1 / TRACKERS_PER_GPU, "max_task_retries": RETRIES}
+        return dataset.map(Worker, compute=pool, **own, **options)
 
     def gather() -> list[Any]:
         longest_first = sorted(range(len(items)), key=lambda index: -costs[index])
         rows = [{"index": index, "item": pickle.dumps(items[index])} for index in longest_first]
         outcomes, done, total = {}, 0, sum(costs)
         job.advance(done, total)
-        for row in mapped(ray.data.from_items(rows, override_num_blocks=len(rows))).iter_rows():
+        dataset = mapped(ray.data.from_items(rows, override_num_blocks=len(rows)))
+        # `iter_rows` would hold each result back until the next one comes.
+        blocks = dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)
+        for row in (row for block in blocks for row in block.to_pylist()):
             index, outcome = row["index"], pickle.loads(row["outcome"])
             outcomes[index] = outcome if isinstance(outcome, UserError) else keep(index, outcome)
             done += costs[index]

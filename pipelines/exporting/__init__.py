@@ -22,6 +22,7 @@ def export(
     with replacing(out.resolve()) as draft:
         record = Exporter(source, draft, terminal.progress).export(held_out, calibration)
         card.write(draft, record, version, scores)
+        _require_replaceable(out)
     return record
 
 
@@ -29,9 +30,20 @@ def _require_replaceable(out: Path) -> None:
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file. Give --out a new or empty folder.")
     files = list(out.iterdir()) if out.exists() else []
-    own = (bundle.CONFIG, graphs.RECORD, card.FILE)
-    is_export = (out / graphs.RECORD).exists()
-    if others := [
-        f for f in files if not (is_export and (f.name in own or f.suffix in (".onnx", ".safetensors")))
-    ]:
+    if others := set(files) - _earlier_export(out):
         raise UserError(f"An export to {out} would delete {min(others)}. Give --out a new or empty folder.")
+    if out.resolve().is_mount() or out.resolve() == Path.cwd():
+        raise UserError(f"An export replaces the folder {out} itself. Give --out a new folder inside it.")
+
+
+def _earlier_export(folder: Path) -> set[Path]:
+    """Its files, if the folder holds one."""
+    try:
+        record = graphs.read(folder)
+    except UserError:
+        record = None
+    if not record:
+        return set()
+    own = {folder / name for name in (bundle.CONFIG, graphs.RECORD, card.FILE)}
+    weights = {bundle.weights_file(folder, method.partition(".")[0]) for method in record.graphs}
+    return own | weights | {graphs.file(folder, method) for method in record.graphs}

@@ -1,11 +1,11 @@
 """An exported bundle's card: what it is, how good it is, how to call it, and what it learnt from."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pipelines.downloads.catalogue import CATALOGUE, Known
 from tracking import bundle
+from tracking.files import sha256
 from tracking.runtimes.graphs import Export, Port
 
 FILE = "README.md"
@@ -16,8 +16,7 @@ _UNKNOWN = "not recorded: check the source"
 
 def write(folder: Path, record: Export, version: str | None, scores: dict[str, dict[str, float]]) -> None:
     name, settings = bundle.read(folder)
-    with bundle.weights_file(folder, "tracker").open("rb") as weights:
-        digest = hashlib.file_digest(weights, "sha256").hexdigest()
+    digest = sha256(bundle.weights_file(folder, "tracker"))
     scored = [(key, on, f"{value:.3f}") for key in scores for on, value in scores[key].items()]
     ports = (
         (f"`{method}.onnx`", *("<br>".join(map(_port, side)) for side in (graph.inputs, graph.outputs)))

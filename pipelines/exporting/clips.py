@@ -9,6 +9,7 @@ from pipelines.stages import split_files
 from pipelines.workspace import Workspace, params_file
 from tracking.datasets.sequence import Sequence
 from tracking.errors import UserError
+from tracking.export.validation import MAX_FRAMES
 
 MOST_VALIDATED, MOST_CALIBRATED = 50, 24
 
@@ -47,4 +48,5 @@ def videos(workspace: Workspace, role: str, most: int) -> list[Sequence]:
     ]
     stored = [one for part in parts if part.dataset in allowed for one in part.scorable]
     picks = np.linspace(0, len(stored), min(most, len(stored)), endpoint=False).astype(int)
-    return [sequence for at in picks if (sequence := stored[at].sequence()).is_scorable]
+    chosen = (stored[at].sequence() for at in picks)
+    return [s for s in chosen if s.is_scorable and s.visible[s.start : s.start + MAX_FRAMES].sum() > 1]

@@ -1,5 +1,7 @@
 """What a person can decide."""
 
+from contextlib import suppress
+
 from pipelines.registry import CHAMPION, labels, webhook
 from pipelines.registry.aliases import REPLACED, Change, person
 from pipelines.registry.versions import Registry, Version
@@ -58,5 +60,6 @@ def accept_labels(registry: Registry, tracker: str, why: str) -> str:
 
 
 def _announced(registry: Registry, event: str, message: str, version: str, change: Change) -> str:
-    webhook.send(event, registry.project, message, version=version, who=change.who, why=change.why)
+    with suppress(KeyboardInterrupt):  # The change is made. Whoever isn't told so would make it again.
+        webhook.send(event, registry.project, message, version=version, who=change.who, why=change.why)
     return message

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import platform
 from contextlib import suppress
 from importlib import metadata
@@ -15,7 +14,7 @@ from pipelines.workspace import git, parent_files
 from tracking import bundle, pretrained
 from tracking.config import flattened
 from tracking.errors import UserError
-from tracking.files import read_json
+from tracking.files import read_json, sha256
 from tracking.training import conditions
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def of(pipeline: Pipeline, tracker: str) -> dict[str, Any]:
         "params": values,
         "code": code(pipeline, tracker),
         "environment": environment(),
-        "backbone": {model.backbone: _sha256(pretrained.weights(model.backbone)) for model in models},
+        "backbone": {model.backbone: sha256(pretrained.weights(model.backbone)) for model in models},
         "parent": parent_files.of_networks(workspace, tracker, networks),
         "training": trainings,
         "deterministic": conditions.are_deterministic(list(trainings.values())),
@@ -87,8 +86,3 @@ def _comparable(record: dict[str, Any]) -> dict[str, Any]:
     parents = {network: pin["name"] for network, pin in record.get("parent", {}).items()}
     gate = {"gate": f"{len(record['gate'])} sequences"} if "gate" in record else {}
     return record | {"training": trainings, "parent": parents} | gate
-
-
-def _sha256(file: Path) -> str:
-    with file.open("rb") as data:
-        return hashlib.file_digest(data, "sha256").hexdigest()

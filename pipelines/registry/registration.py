@@ -54,7 +54,9 @@ def register(pipeline: Pipeline, tracker: str, stop: Stop) -> Standing:
     is_shared = not graph.remote or (_pushed(graph, tracker, stop) and snapshot.push_tag(workspace, tag))
     journal, registry = Journal(workspace, pipeline.params.project), Registry(workspace)
     version = _version(pipeline, journal, registry, tracker, {BUNDLE: bundle, GIT_TAG: tag})
-    journal.log(str(version.record.run_id), scores)
+    if registry.client.get_run(run_id := str(version.record.run_id)).info.lifecycle_stage != "active":
+        registry.client.restore_run(run_id)  # A version outlives its run's deletion, and needs its files.
+    journal.log(run_id, scores)
     decision = gate.judge(pipeline, registry, version, stop)
     if is_shared and not (decision and decision.awaits_a_person):
         write_json(receipt, {"state": state, "version": version.number})

@@ -42,13 +42,17 @@ def reproduce(home: Workspace, reference: str) -> Outcome:
     registry = Registry(home)
     version = registry.find(reference)
     if not version.is_recorded:
-        raise UserError(f"{version} is from a release that didn't record enough to train it again.")
+        raise UserError(
+            f"{version} is from a release that didn't record enough to train it again. "
+            "Choose a later version from `trackpipe models`."
+        )
     made, tracker = registry.lineage(version), version.tracker
     if not made["deterministic"] and not any(
         key.startswith("val.") for key in registry.scores(version)["auc"]
     ):
         raise UserError(
-            f"{version} wasn't trained deterministically, and has no validation score to compare."
+            f"{version} wasn't trained deterministically, and has no validation score to compare. "
+            "Choose another version, or train one with validation video."
         )
     with home.locked(), open_repo(home.root) as own:
         driver.open_log(home)

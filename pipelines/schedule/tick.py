@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from prefect import flow, get_run_logger
+from prefect.logging.handlers import APILogWorker
 from prefect.settings import get_current_settings
 from prefect.states import Cancelled, Completed, Failed, State
 
@@ -32,13 +33,18 @@ def tick(project: str, name: str, repository: str, ref: str) -> State[None]:
             return Cancelled(name="Skipped", message="The last tick is still running.")
         try:
             if not mlflow_store.team_uri():
-                raise UserError("The worker has no MLFLOW_TRACKING_URI, so nobody would see its models.")
+                raise UserError(
+                    "The worker has no MLFLOW_TRACKING_URI, so nobody would see its models. "
+                    "Set it, and start the worker again."
+                )
             get_run_logger().info("Running %s in %s", checkout.update(folder, repository, ref), folder)
             return Completed(message=_run(folder, lock.fileno())[:_MAX_MESSAGE])
         except (UserError, OSError) as error:
             message = str(error)[:_MAX_MESSAGE]
             webhook.send("failed", project, f"The scheduled run {name} failed. {message}", schedule=name)
             return Failed(message=message)
+        finally:
+            APILogWorker.drain_all(timeout=5)  # Whoever follows the tick stops reading at its final state.
 
 
 def _run(folder: Path, lock: int) -> str:
@@ -64,5 +70,7 @@ def _run(folder: Path, lock: int) -> str:
             raise
     if process.returncode:
         _, _, cause = "\n".join(["", *lines]).partition("\nError: ")
-        raise UserError(cause or f"trackpipe ended with the code {process.returncode}.")
+        raise UserError(
+            cause or f"trackpipe ended with the code {process.returncode}. See the tick's log in Prefect."
+        )
     return " ".join(line for line in lines if line.startswith(_NEWS) or "): " in line)

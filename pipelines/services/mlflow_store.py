@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import sqlite3
 from contextlib import closing
 from functools import cache
@@ -18,7 +19,12 @@ from tracking.errors import UserError
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-_LOCATIONS = {"experiments": "artifact_location", "runs": "artifact_uri", "model_versions": "source"}
+_LOCATIONS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+)
 
 
 def team_uri() -> str | None:
@@ -30,7 +36,7 @@ def folder(workspace: Workspace) -> Path:
 
 
 def local_uri(workspace: Workspace) -> str:
-    return f"sqlite:///{folder(workspace) / 'mlflow.db'}"
+    return "sqlite:///" + str(folder(workspace) / "mlflow.db").replace("%", "%25").replace("?", "%3F")
 
 
 def connect(workspace: Workspace) -> MlflowClient:
@@ -47,8 +53,16 @@ def connect(workspace: Workspace) -> MlflowClient:
             (home / "mlflow.db").unlink(missing_ok=True)
         elif (before := marker.read_text()) != home.as_uri():
             _relocate(home, before)
-        client = mlflow.MlflowClient(uri, uri)
-        client.search_experiments(max_results=1)
+        try:
+            client = mlflow.MlflowClient(uri, uri)
+            client.search_experiments(max_results=1)
+        except mlflow.MlflowException as error:
+            if "out-of-date database schema" not in str(error):
+                raise
+            raise UserError(
+                f"Another release of MLflow wrote {home}. "
+                f"Back it up, and run `mlflow db upgrade {shlex.quote(uri)}`."
+            ) from error
         if not marker.exists() or marker.read_text() != home.as_uri():
             (home / "location.draft").write_text(home.as_uri())
             (home / "location.draft").replace(marker)
@@ -97,6 +111,6 @@ def _require_server(uri: str) -> None:
 def _relocate(home: Path, before: str) -> None:
     """MLflow records absolute paths, so a moved or copied workspace would use the old folder's files."""
     with closing(sqlite3.connect(home / "mlflow.db")) as database, database:
-        for table, column in _LOCATIONS.items():
+        for table, column in _LOCATIONS:
             change = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
             database.execute(change, (f"{before}/artifacts", f"{home.as_uri()}/artifacts"))

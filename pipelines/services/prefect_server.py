@@ -47,7 +47,9 @@ class PrefectServer:
         try:  # The socket listens already, so the request waits in its queue.
             urlopen(f"{self.url}/api/health", timeout=START_SECONDS).close()
         except OSError as error:
-            raise UserError(f"Prefect's server didn't start ({error}). The log says why.") from error
+            raise UserError(
+                f"Prefect's server didn't start ({error}). The log says why. Look in .trackpipe/ for it."
+            ) from error
         self._migrated.touch()
         self._starting.release()
 

@@ -4,9 +4,10 @@ import os
 import shutil
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import psutil
 
@@ -37,14 +38,18 @@ class Stop:
 
     def on_signals(self) -> None:
         """Ray and Prefect install handlers of their own as they start, so call it again after them."""
-        for number in _SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # Respects nohup.
-                signal.signal(number, self._handle)
+        handle_signals(self._handle)
 
     def _handle(self, number: int, _frame: object) -> None:
         if isinstance(self.cause, Interrupted) and number == signal.SIGINT:
             leave(self.cause.exit_code)  # A second Ctrl-C doesn't wait.
         self.request(Interrupted(number))
+
+
+def handle_signals(handler: Callable[[int, Any], object]) -> None:
+    for number in _SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # Respects nohup.
+            signal.signal(number, handler)
 
 
 def leave(code: int) -> NoReturn:

@@ -13,9 +13,10 @@ from safetensors.numpy import save_file
 
 from pipelines.compute import parcels
 from pipelines.compute.fitting import train
-from pipelines.compute.mapping import map_items
+from pipelines.compute.mapping import map_tracking
 from pipelines.job import Job
 from pipelines.stages import split_files, train_evaluator
+from tracking import lockstep
 from tracking.errors import UserError
 from tracking.fqtrack.config import Settings
 from tracking.fqtrack.network import networks, ungated_networks
@@ -30,7 +31,10 @@ def run(job: Job) -> None:
     budgets = {"train": settings.rollout.frames, "val": settings.rollout.frames // 3}
     episodes = {role: _plan(job, role, budget) for role, budget in budgets.items()}
     if not episodes["train"]:
-        raise UserError(f"The datasets in {job.key}.sampling.datasets have no video to roll out on.")
+        raise UserError(
+            f"The datasets in {job.key}.sampling.datasets have no video to roll out on. "
+            f"Name one that has, or set {job.key}.inference.quality_gate=false."
+        )
     models = job.input(f"models/{job.key}")
     records = _round(job, episodes, models, gated=False)
     for turn in range(1, settings.rollout.rounds):
@@ -66,19 +70,19 @@ def _round(job: Job, episodes: dict[str, list[Episode]], weights: Path, gated: b
 
 
 def _record(
-    job: Job, work: Callable[[Episode], Record], episodes: dict[str, list[Episode]]
+    job: Job, work: Callable[[list[Episode]], list[Record]], episodes: dict[str, list[Episode]]
 ) -> dict[str, list[Record]]:
     every = list(chain(*episodes.values()))
-    records = iter(map_items(job, work, every, [e.length for e in every], "Can't roll out", networks=True))
+    frames = [episode.length for episode in every]
+    records = iter(map_tracking(job, work, [None] * len(every), every, frames, "Can't roll out"))
     return {role: list(islice(records, len(its))) for role, its in episodes.items()}
 
 
 def _roll_out(
-    settings: Settings, weights: PathLike[str], gated: bool, digest: str, episode: Episode
-) -> Record:
-    return roll_out(
-        episode, settings, _networks(settings.model_dump_json(), Path(weights), gated, digest), gated
-    )
+    settings: Settings, weights: PathLike[str], gated: bool, digest: str, episodes: list[Episode]
+) -> list[Record]:
+    run = _networks(settings.model_dump_json(), Path(weights), gated, digest)
+    return lockstep.all_of(run, lambda own, episode: roll_out(episode, settings, own, gated), episodes)
 
 
 @lru_cache(maxsize=1)

@@ -79,5 +79,8 @@ def mixtures(job: Job, weights: Weights, stills: bool = True) -> tuple[Mixture, 
 
     train, val = mixture("train"), mixture("val")
     if not train.sources:
-        raise UserError(f"{job.name} learns from video, and its datasets have none.")
+        raise UserError(
+            f"{job.name} learns from video, and its datasets have none. "
+            "Add some with --role train, or name some in its `datasets` setting."
+        )
     return train, val if val.sources else None

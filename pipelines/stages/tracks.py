@@ -1,17 +1,19 @@
-"""Bundles over stored sequences, a sequence to a Ray task."""
+"""Bundles over stored sequences, on Ray."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from pipelines.compute import parcels, room
-from pipelines.compute.mapping import map_items
+from pipelines.compute.mapping import map_tracking
 from pipelines.job import Job
 from pipelines.stages.split_files import Part
 from pipelines.tracked import Tracked
-from tracking.base import Tracker
-from tracking.loading import load_tracker
+from tracking import lockstep
+from tracking.base import Run, Tracker
+from tracking.loading import open_bundle
 from tracking.scoring.protocols import PROTOCOLS
 from tracking.scoring.results import Result
 from tracking.store.shard import Stored
@@ -38,19 +40,20 @@ def track(job: Job, pairs: list[tuple[Path, Part]]) -> list[list[Result]]:
     ]
     due = [item for items in work for item in items if not item.file.exists()]
     frames = [len(item.stored.sequence().boxes) for item in due]
-    map_items(
-        job, _track, due, frames, "Can't evaluate", networks=True, keep=lambda at, new: new.save(due[at].file)
-    )
+    kinds = [item.file.parent for item in due]
+    map_tracking(job, _track, kinds, due, frames, "Can't evaluate", lambda at, new: new.save(due[at].file))
     job.log({"tracked": len(due), "reused": sum(map(len, work)) - len(due)}, 0)
     return [[Result.load(item.file) for item in items] for items in work]
 
 
-def _track(work: _Work) -> Result:
-    tracker = _loaded(Path(work.model), work.file.parent.name)
-    return PROTOCOLS[work.protocol].run(tracker, work.stored.sequence())
+def _track(group: list[_Work]) -> list[Result]:
+    create, run = _opened(Path(group[0].model), group[0].file.parent.name)
+    return lockstep.all_of(
+        run, lambda own, work: PROTOCOLS[work.protocol].run(create(own), work.stored.sequence()), group
+    )
 
 
 @lru_cache(maxsize=2)
-def _loaded(model: Path, _identity: str) -> Tracker:
+def _opened(model: Path, _identity: str) -> tuple[Callable[[Run], Tracker], Run]:
     """A worker may outlive the files at that path."""
-    return load_tracker(model)
+    return open_bundle(model)

@@ -43,6 +43,9 @@ class Daemon:
         self.log.parent.mkdir(exist_ok=True)
         if self.log.exists():
             self.log.replace(self.log.with_suffix(".previous.log"))
+        write_json(
+            self._record, {"pid": os.getpid(), "since": 0, "mark": mark}
+        )  # In case this one is killed.
         with self.log.open("ab") as log:
             pid = subprocess.check_output(
                 ["/bin/sh", "-c", _IN_BACKGROUND, "-", *command.arguments],

@@ -103,7 +103,10 @@ class Team:
 
     def _make_folder(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        if {path.name for path in self.folder.iterdir()} - {".gitignore", "lost+found"}:
+        if {path.name for path in self.folder.iterdir() if not path.name.startswith(".draft-")} - {
+            ".gitignore",
+            "lost+found",
+        }:
             raise UserError(f"{self.folder} holds other files. Give the services an empty folder.")
         self.folder.chmod(0o700)
         (self.folder / ".gitignore").write_text("*\n")

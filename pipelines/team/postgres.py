@@ -46,7 +46,10 @@ def _command(settings: Settings, home: Path) -> Command:
         finally:
             (home / "password").unlink()
         if made.returncode:
-            raise UserError(f"PostgreSQL couldn't make its database in {home}: {made.stderr.strip()}")
+            raise UserError(
+                f"PostgreSQL couldn't make its database in {home}: {made.stderr.strip()}\n"
+                "Mend that, or give another --folder, and start again."
+            )
         (home / "draft").rename(home / "data")
     arguments = [
         *(str(programs / "postgres"), "-D", str(seen / "data"), f"--port={settings.ports['postgres']}"),

@@ -10,6 +10,7 @@ from pipelines.workspace.params import AllParams
 from pipelines.workspace.upgrade import GRAPH
 from tracking import presets
 from tracking.errors import UserError, refuse
+from tracking.files import replacing
 
 DVC_CONFIG = """\
 [core]
@@ -49,12 +50,15 @@ def create(folder: Path) -> Workspace:
     """The folder may hold other files, and may be a git repository already."""
     workspace = Workspace(folder.resolve())
     root = workspace.root
+    unfinished = workspace.state / "unfinished"
+    half_made = ("params.yaml", "pins.yaml", ".dvc") if unfinished.exists() else ()
     refuse(
         f"A workspace would overwrite these in {root}. Move them, or choose another folder",
-        [name for name in _TAKEN if (root / name).exists()],
+        [name for name in _TAKEN if (root / name).exists() and name not in half_made],
     )
-    root.mkdir(parents=True, exist_ok=True)
-    if not (root / ".git").exists():
+    workspace.state.mkdir(parents=True, exist_ok=True)
+    unfinished.touch()
+    if half_made or not (root / ".git").exists():
         try:
             subprocess.run(["git", "init", "--quiet", str(root)], check=True, capture_output=True)
         except (OSError, subprocess.CalledProcessError) as error:
@@ -63,13 +67,17 @@ def create(folder: Path) -> Workspace:
         (root / name).mkdir(exist_ok=True)
     (root / ".dvc" / "config").write_text(DVC_CONFIG)
     for name, patterns in IGNORED.items():
-        with (root / name).open("a") as file:
-            file.write("\n" * bool(file.tell()) + "\n".join(patterns) + "\n")
+        with (root / name).open("a+b") as file:
+            file.seek(0)
+            if (lines := "\n".join([*patterns, ""]).encode()) not in file.read():
+                file.write(b"\n" * bool(file.tell()) + lines)
     params = AllParams(project=_project_name(root.name), **presets.blocks("small"))
     with workspace.locked():
         params_file.write(workspace, params)
         pins.refresh(workspace, params)
-        (root / "dvc.yaml").write_bytes(GRAPH.read_bytes())
+        with replacing(root / "dvc.yaml") as draft:
+            draft.write_bytes(GRAPH.read_bytes())
+    unfinished.unlink()
     return workspace
 
 

@@ -73,15 +73,16 @@ def remove(workspace: Workspace, name: str) -> Path | None:
     with workspace.locked():
         params = params_file.read(workspace)
         dataset = params.dataset(name)
-        del params.datasets[name]
-        save(workspace, params)
         pointer = pointer_file(workspace.root, name)
         shutil.rmtree(pointer.with_suffix(""), ignore_errors=True)
         for file in (pointer, workspace.root / manifests.file(name), counts_file(workspace, name)):
             file.unlink(missing_ok=True)
-        if not downloads.is_fetched(dataset.source):
-            return None
-        (workspace.root / sources.checksums_file(name)).unlink(missing_ok=True)
+        if is_fetched := downloads.is_fetched(dataset.source):
+            (workspace.root / sources.checksums_file(name)).unlink(missing_ok=True)
+        del params.datasets[name]
+        save(workspace, params)  # Last, so that a removal that was cut short can be repeated.
+    if not is_fetched:
+        return None
     folder = sources.download_folder(workspace, dataset.source, dataset.split)
     return folder if folder.exists() else None
 

@@ -31,7 +31,10 @@ def undo(workspace: Workspace, name: str, sequences: list[str]) -> None:
     with workspace.locked():
         params = params_file.read(workspace)
         dataset = params.dataset(name)
-        refuse(f"These are not excluded from {name}", [s for s in sequences if s not in dataset.excluded])
+        refuse(
+            f"These are not excluded from {name}. params.yaml lists those that are",
+            [s for s in sequences if s not in dataset.excluded],
+        )
         kept = [each.model_dump() for each in dataset.exclude if each.sequence not in sequences]
         save(workspace, params.with_dataset(name, dataset.model_dump() | {"exclude": kept}))
 

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 
 _INSTALLED_IN = Path(__file__).parents[2]
@@ -40,7 +41,10 @@ def _parse(module: str) -> tuple[str, list[str]]:
             node.value.value = None
     patterns = ("*.csv", "*.txt") if file.stem == "__init__" else (f"{file.stem}.html",)
     data = [found.read_text("utf-8") for pattern in patterns for found in sorted(file.parent.glob(pattern))]
-    imports = [name for name in _imports(tree) if name.startswith(_SHAPES_RESULTS) and _file(name).is_file()]
+    package = module if file.stem == "__init__" else module.rpartition(".")[0]
+    imports = [
+        name for name in _imports(tree, package) if name.startswith(_SHAPES_RESULTS) and _file(name).is_file()
+    ]
     return of_value([_lines(tree), data]), imports
 
 
@@ -48,10 +52,10 @@ def _lines(tree: ast.AST) -> list[str]:
     return [line for line in ast.unparse(tree).splitlines() if line.strip() not in ("", "None")]
 
 
-def _imports(tree: ast.AST) -> Iterator[str]:
+def _imports(tree: ast.AST, package: str) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield (module := resolve_name("." * node.level + (node.module or ""), package))
+            yield from (f"{module}.{alias.name}" for alias in node.names)

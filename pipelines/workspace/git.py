@@ -25,8 +25,10 @@ def run(folder: Path, *arguments: str, **variables: str) -> str:
             start_new_session=True,
         )
     except subprocess.TimeoutExpired:
-        raise UserError(f"`git {arguments[0]}` took over {_SECONDS // 60} minutes.") from None
+        raise UserError(
+            f"`git {arguments[0]}` took over {_SECONDS // 60} minutes. Check the network, and try again."
+        ) from None
     if result.returncode:
         cause = re.sub(r"://[^/\s]*@", "://", " ".join(result.stderr.split()))
-        raise UserError(f"`git {arguments[0]}` failed: {cause}")
+        raise UserError(f"`git {arguments[0]}` failed: {cause.rstrip('.')}. Mend that, and try again.")
     return result.stdout.strip()

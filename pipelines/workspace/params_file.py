@@ -67,7 +67,7 @@ def write(workspace: Workspace, params: Params) -> None:
 
 def _text(file: Path) -> str:
     if file.stat().st_size > MAX_BYTES:
-        raise UserError(f"{file} is over {MAX_BYTES >> 20} MB, which is too large for settings.")
+        raise UserError(f"{file} is over {MAX_BYTES >> 20} MB, which is too large for settings. Shorten it.")
     try:
         return file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -80,7 +80,9 @@ def _load(text: str, source: str) -> Any:
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}" if mark else source
-        raise UserError(f"{place} is not valid YAML: {getattr(error, 'problem', error)}.") from error
+        raise UserError(
+            f"{place} is not valid YAML: {getattr(error, 'problem', error)}. Correct it."
+        ) from error
 
 
 def _parse_assignment(assignment: str) -> dict[str, Any]:

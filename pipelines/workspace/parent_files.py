@@ -50,5 +50,8 @@ def folder(workspace: Workspace, parent: Pin) -> Path:
         from pipelines.registry.versions import Registry
 
         if not Registry(workspace).fetch_parent(kept):
-            raise UserError(f"The parent {parent['name']} is neither here nor in this MLflow's registry.")
+            raise UserError(
+                f"The parent {parent['name']} is neither here nor in this MLflow's registry. "
+                "Set MLFLOW_TRACKING_URI to the one that has it, or change finetune.parent."
+            )
     return kept

@@ -59,7 +59,10 @@ def written_since(root: Any, moment: float) -> list[str]:
     if not isinstance(root, Path):
         found = root.fs.find(root.path, detail=True).items()
         root.fs.invalidate_cache()
-        return [key[len(root.path) + 1 :] for key, file in found if file["LastModified"].timestamp() > moment]
+        keys = (key for key, file in found if file["LastModified"].timestamp() > moment)
+        return [
+            key.removeprefix(root.path).lstrip("/") for key in keys
+        ]  # A bucket's own path ends in a slash.
     names = (name for name, size, _ in _states(root) if size >= 0)
     return [name for name in names if (root / name).stat().st_ctime > moment]
 
@@ -90,7 +93,7 @@ def _local(path: str, name: str) -> FileState:
 def _states(root: Any) -> Iterator[FileState]:
     if not isinstance(root, Path):
         for key, found in sorted(root.fs.find(root.path, detail=True).items()):
-            if "/." not in (name := key.removeprefix(root.path)).removesuffix(_DVC_IGNORE):
+            if "/." not in (name := key.removeprefix(root.path.rstrip("/"))).removesuffix(_DVC_IGNORE):
                 yield name, found["size"], found.get("ETag")
         root.fs.invalidate_cache()
     elif root.is_file():

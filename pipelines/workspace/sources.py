@@ -1,6 +1,5 @@
 """A dataset's source: a folder or an S3 prefix, which is read in place, or something to fetch and unpack."""
 
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from pipelines.workspace import Workspace, fingerprint
 from pipelines.workspace.params import Dataset
 from tracking.datasets import layouts
 from tracking.errors import UserError
-from tracking.files import read_json, require_format, write_json
+from tracking.files import discard, read_json, require_format, write_json
 
 FORMAT = 1
 
@@ -31,7 +30,10 @@ def understood(given: str) -> str:
     if not path.exists():
         if given.lower() in CATALOGUE:
             return downloads.KNOWN + given.lower()
-        raise UserError(f"{path} does not exist, and the known datasets are {', '.join(CATALOGUE)}.")
+        raise UserError(
+            f"{path} does not exist, and the known datasets are {', '.join(CATALOGUE)}. "
+            "Check the path, or name one of those."
+        )
     if given.startswith(downloads.ARCHIVES) or (path.is_dir() and _is_only_archives(path)):
         return f"{downloads.ARCHIVES}{path}"
     return str(path)
@@ -149,6 +151,6 @@ def fetch(
 
 def forget(workspace: Workspace, name: str, dataset: Dataset) -> None:
     """Deletes the workspace's own copy, and the checksums."""
-    shutil.rmtree(download_folder(workspace, dataset.source, dataset.split), ignore_errors=True)
+    discard(download_folder(workspace, dataset.source, dataset.split))
     if downloads.is_fetched(dataset.source):
         (workspace.root / checksums_file(name)).unlink(missing_ok=True)

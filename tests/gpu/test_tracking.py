@@ -7,8 +7,8 @@ import torch
 
 import tracking
 from benchmarks.untrained import write_untrained
-from tracking import bundle, presets, trackers
-from tracking.loading import TorchRun
+from tracking import bundle, lockstep, presets, trackers
+from tracking.loading import TorchRun, open_bundle
 from tracking.scoring.runs import one_pass
 
 pytestmark = pytest.mark.gpu
@@ -35,8 +35,9 @@ def test_every_call_of_a_tracker_gives_what_the_cpu_does(folder, sequences, exac
         return calls[-1][1]
 
     one_pass(trackers.module(name, "tracker").create(settings, recording), sequences[0])
-    for call, found in calls[:3] + calls[-10:]:
-        torch.testing.assert_close(found, cpu(*call), atol=2e-3, rtol=2e-3)
+    for (method, *inputs), found in calls[:3] + calls[-10:]:
+        found = found if isinstance(found, tuple) else np.asarray(found)
+        torch.testing.assert_close(found, cpu(method, *map(np.asarray, inputs)), atol=2e-3, rtol=2e-3)
 
 
 def test_threads_with_networks_of_their_own_or_shared_track_as_one_does(folder, sequences, exact_float32):
@@ -48,3 +49,12 @@ def test_threads_with_networks_of_their_own_or_shared_track_as_one_does(folder, 
 
     with ThreadPoolExecutor(4) as pool:
         np.testing.assert_allclose(list(pool.map(track, range(4))), expected * 2, atol=0.01)
+
+
+def test_sequences_in_one_batch_start_as_they_do_alone(folder, sequences, exact_float32):
+    """Only the start, because random weights make much of a rounding."""
+    create, run = open_bundle(folder)
+    alone = [one_pass(create(run), sequence).boxes for sequence in sequences]
+    together = lockstep.all_of(run, lambda own, one: one_pass(create(own), one).boxes, sequences * 2)
+    assert np.isfinite(together).all()
+    np.testing.assert_allclose(np.array(together)[:, :3], np.array(alone * 2)[:, :3], atol=0.05)

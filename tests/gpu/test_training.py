@@ -76,3 +76,16 @@ def test_a_training_with_feeders_resumes_as_one_without_goes_on(model, exact_flo
     resumed.load_checkpoint(tmp_path / "checkpoint")
     assert list(resumed.run()) == [pytest.approx(point, rel=1e-2) for point in steps]
     torch.testing.assert_close(resumed.weights, unbroken.weights, atol=1e-5, rtol=1e-4)
+
+
+def test_replayed_steps_equal_plain_ones_across_the_unfreezing(model, exact_float32):
+    new_task, data = model
+    schedule = Schedule(
+        steps=6, batch=5, micro_batch=3, optimiser="sgd", rate=1e-5, unfreeze_at=0.5, mixed_precision=False
+    )
+    replayed, plain = (Training(new_task, data, None, schedule, 0, "cuda") for _ in range(2))
+    plain._replay = None
+    assert list(replayed.run()) == [pytest.approx(point, rel=1e-2) for point in plain.run()]
+    torch.testing.assert_close(
+        replayed.modules.state_dict(), plain.modules.state_dict(), atol=1e-3, rtol=1e-2
+    )

@@ -2,11 +2,16 @@
 
 import csv
 import json
+import shutil
+import signal
 import socket
+import time
 
 import pytest
 
-from tracking.datasets import layouts
+from pipelines.workspace import Workspace, pins
+from pipelines.workspace.create import create
+from tracking.datasets import generated, layouts
 from tracking.media.footage import Footage
 
 
@@ -62,11 +67,10 @@ def test_a_mistake_gets_a_short_message(shell, command, cause):
     assert cause in message and len(message.splitlines()) <= 2
 
 
-@pytest.mark.parametrize("command", ["ablate", "paper"])
-def test_help_has_an_example_and_imports_nothing_heavy(shell, command):
-    result = shell.trackpipe(command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+def test_help_imports_nothing_heavy(shell):
+    result = shell.trackpipe("paper", "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
-    assert f"Example: trackpipe {command}" in result.stdout
+    assert "Example: trackpipe paper" in result.stdout
     assert "typer" in imported and not imported & {"dvc", "numpy", "torch"}
 
 
@@ -116,3 +120,41 @@ def test_evaluate_writes_a_result_for_each_sequence(shell_in, clips, untrained, 
     assert {f.stem for f in (tmp_path / "results").iterdir()} == {
         s.name for s in layouts.read(clips, "clips")
     }
+
+
+def test_no_output_is_written_over_labels_frames_or_other_sheets(shell_in, clips, untrained, tmp_path):
+    shutil.copytree(clips, tmp_path / "clips")
+    video = min((tmp_path / "clips").glob("*.mp4"))
+    frame = generated.write_frames(tmp_path / "frames", 2, seed=0).footage.files[0]
+    (tmp_path / "scores.csv").write_text("name,goals\n")
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+    for *command, cause in [
+        ("track", video, "--box=9,9,9,9", "--out", video.with_suffix(".txt"), "may label"),
+        ("track", frame.parent, "--box=9,9,9,9", "--out", frame, "one of the frames"),
+        ("evaluate", clips, "--out=clips", "may label"),
+        ("evaluate", clips, "--csv=.", "would overwrite"),
+    ]:
+        assert (
+            cause in shell_in(tmp_path).trackpipe(*command, "--model", untrained["gfetrack"], code=1).stderr
+        )
+    assert before == {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+
+
+def test_an_init_that_was_cut_short_is_finished_by_the_next(tmp_path, monkeypatch):
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(pins, "refresh", lambda *_: signal.raise_signal(signal.SIGINT))
+        create(tmp_path)
+    ignored = (tmp_path / ".gitignore").read_text()
+    assert create(tmp_path) == Workspace.find(tmp_path)
+    assert (tmp_path / ".gitignore").read_text() == ignored
+
+
+def test_a_dry_run_that_is_terminated_leaves_the_settings(shell, clips):
+    shell.trackpipe("data", "add", "mine", clips, "--role", "train")
+    before = (file := shell.folder / "params.yaml").read_bytes()
+    process = shell.start("trackpipe", "run", "--dry-run", "--preset", "demo")
+    while file.read_bytes() == before and process.poll() is None:
+        time.sleep(0.005)
+    process.terminate()
+    assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 130 and file.read_bytes() == before

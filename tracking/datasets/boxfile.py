@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+from array import array
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,6 @@ import numpy as np
 
 from tracking.boxes import Array
 from tracking.datasets import labelfile
-from tracking.errors import UserError
 
 _ABSENT = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
 _COORDINATE = re.compile(
@@ -29,18 +29,17 @@ _COLUMN_NAMES = (
 
 def read(path: Path) -> Array:
     """The rows as they are written, N×4. Blank lines and `#` comments are no rows; empty cells are NaN."""
-    try:
+    with labelfile.naming(path):
         return parse(labelfile.text(path))
-    except ValueError as error:
-        raise UserError(f"{path}, {error}") from error
 
 
 def parse(text: str) -> Array:
-    if (clean := labelfile.clean_table(text)) is not None and clean.shape[1] == 4:
+    lines = labelfile.rows(text)
+    if (clean := labelfile.clean_table(lines)) is not None and clean.shape[1] == 4:
         return clean
-    rows: list[list[float]] = []
+    rows = array("d")
     header: _Header | None = None
-    for number, line in enumerate(text.splitlines(), start=1):
+    for number, line in enumerate(lines, start=1):
         if line.lstrip().startswith("#") and not line.lower().startswith("#n/a"):
             line = line.lstrip("# ")  # NumPy writes a header as a comment.
             if rows or not all(_COORDINATE.fullmatch(cell) for cell in _cells(line)):
@@ -50,7 +49,7 @@ def parse(text: str) -> Array:
         if not rows and not header and (header := _Header.of(line)):
             continue
         try:
-            rows.append(_numbers(header.pick(line) if header else _cells(line), line))
+            rows.extend(_numbers(header.pick(line) if header else _cells(line), line))
         except (ValueError, csv.Error) as error:
             raise ValueError(f"line {number}: {error}") from error
     return np.array(rows, dtype=float).reshape(-1, 4)

@@ -1,7 +1,7 @@
 """Label files as text, numbers, flags or XML. Whatever is wrong with one is a `UserError` that names it."""
 
-import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,6 +11,8 @@ from tracking.boxes import Array
 from tracking.errors import UserError
 
 MAX_BYTES = 256 << 20
+MAX_ROWS = 2_000_000
+MAX_ROW_LENGTH = 10_000
 
 
 def text(path: Path) -> str:
@@ -25,11 +27,37 @@ def names(path: Path) -> list[str]:
     return [line.strip() for line in text(path).splitlines() if line.strip()]
 
 
-def clean_table(content: str) -> Array | None:
+def rows(content: str) -> list[str]:
+    """A table's lines. Past a limit it raises a `ValueError` that names the line."""
+    if max(content.count("\n"), content.count("\r")) > MAX_ROWS:
+        raise ValueError(
+            f"line {MAX_ROWS + 1:,}: that is past the limit. Cut the video and its rows into parts."
+        )
+    lines = content.rstrip("\r\n").splitlines()
+    if len(longest := max(lines, key=len, default="")) > MAX_ROW_LENGTH:
+        raise ValueError(
+            f"line {lines.index(longest) + 1}: it has over {MAX_ROW_LENGTH:,} characters. "
+            "Give each box a line of its own."
+        )
+    return lines
+
+
+@contextmanager
+def naming(path: object) -> Iterator[None]:
+    """Turns a parser's `ValueError`, which names the line, into the user's error."""
+    try:
+        yield
+    except ValueError as error:
+        raise UserError(f"{path}, {error}") from error
+
+
+def clean_table(lines: list[str]) -> Array | None:
     """The numbers, if they are evenly parted and there is nothing else. Most files are so, and it's fast."""
-    if lines := content.rstrip("\r\n").splitlines():
+    if lines:
         delimiter = next((mark for mark in ",\t" if mark in lines[0]), " ")
-        for kind in (float,) if "." in content else (int, float):  # Whole numbers parse three times as fast.
+        for kind in (
+            (float,) if "." in lines[-1] else (int, float)
+        ):  # Whole numbers parse three times as fast.
             with suppress(ValueError):
                 return np.loadtxt(lines, kind, delimiter=delimiter, comments=None, ndmin=2).astype(float)
     return None
@@ -42,7 +70,7 @@ def flags(path: Path, frames: int) -> Array:
     digits, between = marks[::2] - ord("0"), marks[1::2].tobytes()
     if len(digits) == frames and (digits < 10).all() and not between.translate(None, b",\n"):
         return digits.astype(int)  # Most files are so, and it's fast.
-    cells = re.sub("[,;]", " ", content).split()
+    cells = content.replace(",", " ").replace(";", " ").split(maxsplit=MAX_ROWS)
     if len(cells) != frames:
         raise UserError(f"{path} has {len(cells)} flags for {frames} boxes. Unpack the dataset again.")
     try:
@@ -72,5 +100,8 @@ def _bytes(path: Path) -> bytes:
     except FileNotFoundError as error:
         raise UserError(f"{path} is missing. Put it back, or unpack the dataset again.") from error
     if len(data) > MAX_BYTES:
-        raise UserError(f"{path} is over {MAX_BYTES >> 20} MB, which is too large for a label file.")
+        raise UserError(
+            f"{path} is over {MAX_BYTES >> 20} MB, which is too large for a label file. "
+            "Move it away, or cut the video and its labels into parts."
+        )
     return data

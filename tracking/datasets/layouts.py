@@ -144,7 +144,7 @@ def labels(root: Path, layout: str, split: str | None = None) -> list[Sequence]:
             sequences += (entry.labels or entry.read)()
         except (UserError, OSError) as error:
             problems.append(str(error))
-    refuse(f"Can't read the annotations in {root}", problems)
+    refuse(f"Can't read the annotations in {root}. Mend these", problems)
     if not sequences:
         raise UserError(f"{root} holds no annotations of {layout}. Give the folder that they unpack to.")
     return sequences

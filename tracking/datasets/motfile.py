@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+from array import array
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,20 +11,19 @@ import numpy as np
 
 from tracking.boxes import Array
 from tracking.datasets import labelfile
-from tracking.errors import UserError
 
 FRAME, ID, BOX, CONSIDERED, CLASS, VISIBILITY = 0, 1, slice(2, 6), 6, 7, 8
 
-_LONGEST_LINE = 10_000
 _NAMES = ("frame.*", ".*id", "(bb)?(x|left)", "(bb)?(y|top)", "(bb)?w(idth)?", "(bb)?h(eight)?")
 
 
 def read(path: Path) -> Array:
     """N×9. A value that the file doesn't give is 1, as are the last two of MOT15's world coordinates."""
-    text = labelfile.text(path)
-    rows = labelfile.clean_table(text)
-    if rows is None or not _is_sound(rows):
-        rows = _parse(path, text)
+    with labelfile.naming(path):
+        lines = labelfile.rows(labelfile.text(path))
+        rows = labelfile.clean_table(lines)
+        if rows is None or not _is_sound(rows):
+            rows = _parse(lines)
     given = 9 if rows.shape[1] in (8, 9) else 7
     rows = rows[:, :given]
     return np.hstack([rows, np.ones((len(rows), 9 - rows.shape[1]))])
@@ -33,9 +33,9 @@ def _is_sound(rows: Array) -> bool:
     return 6 <= rows.shape[1] <= 10 and bool((rows[:, :2] == np.round(rows[:, :2].clip(-1e9, 1e9))).all())
 
 
-def _parse(path: Path, text: str) -> Array:
-    rows: list[list[float]] = []
-    for number, line in enumerate(text.splitlines(), start=1):
+def _parse(lines: list[str]) -> Array:
+    rows, width = array("d"), 0
+    for number, line in enumerate(lines, start=1):
         cells = _cells(line)
         # A comment that parts as many words as a row may be a header in another order.
         is_comment = line.lstrip().startswith("#") and len(re.split("[,;\t]", line)) < len(_NAMES)
@@ -43,19 +43,19 @@ def _parse(path: Path, text: str) -> Array:
             continue
         with suppress(ValueError):
             row = [float(cell) if cell else math.nan for cell in cells]
-            if _is_sound(np.array([row])) and len(row) == len(rows[0] if rows else row):
-                rows.append(row)
+            if _is_sound(np.array([row])) and len(row) == (width := width or len(row)):
+                rows.extend(row)
                 continue
-        raise UserError(
-            f"{path}, line {number}: expected frame, id, x, y, w, h and up to four more numbers, as many on "
+        raise ValueError(
+            f"line {number}: expected frame, id, x, y, w, h and up to four more numbers, as many on "
             f"each line, but found {line.strip()[:60]!r}."
         )
-    return np.array(rows) if rows else np.empty((0, 9))
+    return np.array(rows).reshape(-1, width or 9)
 
 
 def _cells(line: str) -> list[str]:
     mark = next((mark for mark in ";\t," if mark in line), " ")
-    cells = next(csv.reader([line.rstrip(",; \t")[:_LONGEST_LINE]], delimiter=mark, skipinitialspace=True))
+    cells = next(csv.reader([line.rstrip(",; \t")], delimiter=mark, skipinitialspace=True))
     # Where something else parts the numbers, a comma is a decimal one.
     return [cell.strip() if mark == "," else cell.strip().replace(",", ".") for cell in cells]
 

@@ -1,6 +1,8 @@
 """VOT2018 (Kristan et al.): `<seq>/groundtruth.txt` of rotated boxes, and images in `color/` or beside it."""
 
 import re
+from array import array
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +14,6 @@ from tracking.datasets import labelfile
 from tracking.datasets.folders import Folder
 from tracking.datasets.layout import Entry, Layout, absent_from_list, by_split
 from tracking.datasets.sequence import Sequence
-from tracking.errors import UserError
 from tracking.media.footage import NO_FOOTAGE
 
 _REGIONS = "groundtruth.txt"
@@ -29,19 +30,25 @@ def upright_boxes(regions: Array) -> Array:
     return np.where(np.isnan(regions[:, 4:5]), regions[:, :4], rotated)
 
 
-def _regions(file: Path) -> Array:
-    rows = []
-    for number, line in enumerate(labelfile.text(file).splitlines(), start=1):
-        if cells := re.sub("[,;]", " ", line).split():
+def region_rows(text: str) -> Iterator[tuple[int, list[float], str]]:
+    """Each line that isn't blank: its number, its numbers if it has only those, and its start."""
+    for number, line in enumerate(labelfile.rows(text), start=1):
+        plain = line.replace(",", ".") if ";" in line else line  # Then a comma is a decimal one.
+        if cells := re.sub('[,;"]', " ", plain).split():
             try:
-                if len(cells) not in (4, 8):
-                    raise ValueError
-                rows.append([*map(float, cells), *[np.nan] * (8 - len(cells))])
-            except ValueError as error:
-                found = line.strip()[:60]
-                raise UserError(
-                    f"{file}, line {number}: expected 4 or 8 numbers, but found {found!r}."
-                ) from error
+                row = list(map(float, cells))
+            except ValueError:
+                row = []
+            yield number, row, line.strip()[:60]
+
+
+def _regions(file: Path) -> Array:
+    rows = array("d")
+    with labelfile.naming(file):
+        for number, row, line in region_rows(labelfile.text(file)):
+            if len(row) not in (4, 8):
+                raise ValueError(f"line {number}: expected 4 or 8 numbers, but found {line!r}.")
+            rows.extend(row + [np.nan] * (8 - len(row)))
     return np.array(rows).reshape(-1, 8)
 
 

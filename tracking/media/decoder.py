@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from typing import Any
 
 import av
 import decord
@@ -19,12 +20,17 @@ LARGE_PIXELS = 1920 * 1088
 """decord decodes far ahead of a slow reader, which above this size takes gigabytes. PyAV doesn't."""
 
 
+def _shown(container: av.container.InputContainer) -> Any:
+    """Of several video streams, the one that decord and players take."""
+    return container.streams.best("video")
+
+
 def count_frames(path: str) -> int:
     """The frames that a player shows. decord's own count misses a cut, and includes what an edit hides."""
     with av.open(path) as container:
         if not container.streams.video:
             raise ValueError("it has no video stream")
-        video, frames, end = container.streams.video[0], 0, 0.0
+        video, frames, end = _shown(container), 0, 0.0
         for packet in container.demux():
             if packet.stream is video and packet.size:
                 if packet.is_corrupt:
@@ -41,13 +47,13 @@ def count_frames(path: str) -> int:
 def rotation(path: str) -> int:
     """PyAV shows the tag only on a decoded frame. Whether the video decodes is for decord to say."""
     with suppress(av.FFmpegError, StopIteration), av.open(path) as container:
-        return next(container.decode(video=0)).rotation
+        return next(container.decode(_shown(container))).rotation
     return 0
 
 
 def is_large(path: str) -> bool:
     with av.open(path) as container:
-        codec = container.streams.video[0].codec_context
+        codec = _shown(container).codec_context
         return codec is not None and codec.width * codec.height > LARGE_PIXELS
 
 
@@ -63,7 +69,7 @@ def by_decord(reader: decord.VideoReader) -> Iterator[np.ndarray]:
 
 def by_pyav(path: str) -> Iterator[np.ndarray]:
     with av.open(path) as container:
-        for frame in container.decode(video=0):
+        for frame in container.decode(_shown(container)):
             yield np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), frame.rotation // 90))
 
 

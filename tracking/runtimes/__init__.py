@@ -43,6 +43,11 @@ def load(
     return tracker
 
 
+def runs_on_gpu(folder: Path) -> bool:
+    """Whether `load` puts the bundle on one, unless it is told otherwise."""
+    return _fastest(graphs.read(folder), None) == "torch" and _has_gpu()
+
+
 def installed() -> list[str]:
     """Those that run graphs, with the faster one first."""
     return list(filter(find_spec, FOR_GRAPHS))

@@ -34,7 +34,10 @@ def read(
     if not root.is_dir():
         raise UserError(f"{root} is not a folder. Give the folder that holds the annotations.")
     if split and split not in LAYOUTS[protocol].splits:
-        raise UserError(f"{protocol} has no split {split!r}; it has {list(LAYOUTS[protocol].splits)}.")
+        raise UserError(
+            f"{protocol} has no split {split!r}; it has {list(LAYOUTS[protocol].splits)}. "
+            "Choose one of those, or leave out --split."
+        )
     if found := _as_distributed(root, protocol, split, has_result):
         layout, split = found
         sequences, full_size = layouts.labels(root, layout, split), LAYOUTS[layout].size(split)
@@ -111,7 +114,7 @@ def _flat(root: Path, protocol: str) -> list[Sequence]:
             sequences.append(_sequence(file, protocol))
         except UserError as error:
             problems.append(str(error))
-    refuse(f"Can't read the annotations in {root}", problems)
+    refuse(f"Can't read the annotations in {root}. Mend these", problems)
     return sequences
 
 

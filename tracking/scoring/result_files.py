@@ -1,13 +1,13 @@
 """The text of result files: a row for each frame, in the benchmark's own coordinates."""
 
-import re
+from array import array
 from io import StringIO
 
 import numpy as np
 
 from tracking.boxes import Array
 from tracking.datasets import boxfile
-from tracking.datasets.vot import upright_boxes
+from tracking.datasets.vot import region_rows, upright_boxes
 from tracking.scoring.protocols.base import Protocol
 from tracking.scoring.protocols.vot import Vot2018
 from tracking.scoring.results import Code, Result, Runs
@@ -46,30 +46,16 @@ def _table(numbers: Array, style: str) -> str:
     return text.getvalue()
 
 
-def _cells(line: str) -> list[str]:
-    if ";" in line:  # Then a comma is a decimal one.
-        line = line.replace(",", ".")
-    return re.sub('[,;"]', " ", line).split()
-
-
 def _parse_regions(text: str) -> Result:
-    rows, codes = [], []
-    for number, line in enumerate(text.splitlines(), start=1):
-        if not (cells := _cells(line)):
-            continue
-        try:
-            row = [float(cell) for cell in cells]
-        except ValueError:
-            row = []
+    rows, codes = array("d"), []
+    for number, row, line in region_rows(text):
         if row in ([Code.SKIPPED], [Code.STARTED], [Code.FAILED]):
             codes.append(int(row.pop()))
         elif len(row) in (4, 8):
             codes.append(Code.TRACKED)
         else:
-            raise ValueError(
-                f"line {number}: expected 0, 1, 2, a box or four corners, but found {line[:60]!r}."
-            )
-        rows.append(row + [np.nan] * (8 - len(row)))
+            raise ValueError(f"line {number}: expected 0, 1, 2, a box or four corners, but found {line!r}.")
+        rows.extend(row + [np.nan] * (8 - len(row)))
     if codes and next(filter(None, codes), None) != Code.STARTED:
         raise ValueError("line 1: expected a 1, as in a run with resets. One pass can't be scored as VOT's.")
     polygons = np.array(rows).reshape(-1, 8)

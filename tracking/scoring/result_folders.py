@@ -70,7 +70,9 @@ class ResultFolder:
         if len({name.rpartition("/")[0] if _NUMBERED_RUN.search(name) else name for name in files}) > 1:
             raise UserError(f"{' and '.join(files)} are all for {sequence.name}. Give one tracker's folder.")
         if len(files) > 1 and int(files[-1][-7:-4]) > len(files):
-            raise UserError(f"{self.path / files[-1]} is there, but an earlier run is missing.")
+            raise UserError(
+                f"{self.path / files[-1]} is there, but an earlier run is missing. Number the runs from 001."
+            )
         runs, problems = [], []
         for name in files:
             try:
@@ -82,10 +84,8 @@ class ResultFolder:
         return runs
 
     def _result(self, name: str, sequence: Sequence) -> Result:
-        try:
+        with labelfile.naming(self.path / name):
             result = result_files.parse(PROTOCOLS[self._protocol], self._text(name))
-        except ValueError as error:
-            raise UserError(f"{self.path / name}, {error}") from error
         rows, frames = len(result.boxes), len(sequence.boxes)
         counts = f"{self.path / name} has {rows} rows for {frames} frames."
         if rows > frames and (self._protocol, sequence.name.lower()) == _TOO_LONG:
@@ -99,7 +99,8 @@ class ResultFolder:
 
     def _timed(self, sequence: Sequence, runs: Runs) -> Runs:
         name = re.sub(r"(_\d{3})?\.txt$", "_time.txt", self.files(sequence.name)[0])
-        times = labelfile.clean_table(self._text(name)) if name in self._names else None
+        with labelfile.naming(self.path / name):
+            times = labelfile.clean_table(labelfile.rows(self._text(name))) if name in self._names else None
         if times is None or times.shape != (len(sequence.boxes), len(runs)):
             raise UserError(
                 f"{self.path / name} must hold the seconds for each frame, a column for each run."

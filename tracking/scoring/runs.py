@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tracking import lockstep
 from tracking.boxes import Array
 from tracking.datasets.sequence import Sequence
 from tracking.errors import UserError
@@ -61,7 +61,7 @@ class _Run:
         self._rejected: list[int] = []
 
     def start(self, index: int, frame: Array) -> None:
-        began = time.perf_counter()
+        began = lockstep.clock()
         try:
             self._tracker.init(frame, self._sequence.boxes[index].copy())
         except UserError as error:
@@ -69,7 +69,7 @@ class _Run:
         self._note(index, self._sequence.boxes[index], began)
 
     def update(self, index: int, frame: Array) -> Array:
-        began = time.perf_counter()
+        began = lockstep.clock()
         box, _, self._lost[index] = self._tracker.update(frame)
         self._note(index, np.array(box), began)
         if self._tracker.accepted is False:
@@ -81,5 +81,5 @@ class _Run:
         return Result(self._boxes, self._lost, self._seconds, rejected, codes)
 
     def _note(self, index: int, box: Array, began: float) -> None:
-        self._seconds[index] = time.perf_counter() - began
+        self._seconds[index] = lockstep.clock() - began
         self._boxes[index] = box.round(3)  # As result files hold it, so that those score the same.

@@ -54,7 +54,7 @@ def write(path: Path, benchmark: Benchmark, runs: list[Runs]) -> list[str]:
     with replacing(path) as draft:
         zips.write(draft, texts)
         faults = problems(draft, benchmark.protocol, benchmark.sequences, whole=False)
-        refuse(f"The server would not score {path}, so it was not written", faults)
+        refuse(f"The server would not score {path}, so it was not written. Mend these", faults)
     server = SERVERS[benchmark.protocol]
     notes = [f"There is no score, as the truth is withheld. Upload {path.name} at {server.address}."]
     return notes + _shortfall(server, len(runs))

@@ -17,10 +17,12 @@ from torch import Tensor, nn
 from tracking.boxes import Array
 from tracking.config import Schedule
 from tracking.errors import UserError
+from tracking.nn.replay import Replayer
 from tracking.training import conditions, optimiser, ranks
 from tracking.training.curves import Point
 from tracking.training.feed import Feed
 from tracking.training.meter import Meter
+from tracking.training.statistics import Statistics
 from tracking.training.task import Batch, Data, Task
 
 CURVE_POINTS = 20
@@ -29,6 +31,7 @@ MAX_VALIDATION_BATCHES = 24
 MAX_SKIPS_IN_A_ROW = 20
 
 _TRAIN, _VALIDATE, _DROPOUT = range(3)
+_COUNT = "count of "
 _PROGRESS = ("step", "skips", "curve", "best", "_recent")
 
 
@@ -61,6 +64,12 @@ class Training(Generic[Data]):
         self.network = self.task.network
         self.modules = nn.ModuleList(filter(None, [self.network, self.task.scaffold])).to(self.device)
         ranks.synchronise_batch_norm(self.modules, self.device)
+        self._replay = None
+        if self.device.type == "cuda":
+            self.modules.to(memory_format=torch.channels_last)
+            if ranks.count() == 1:  # Synchronised batch norm waits for the GPU.
+                self._replay = Replayer(self.device)
+        self._statistics = Statistics(self.modules.train())
         self.weights = [weight for weight in self.modules.parameters() if weight.requires_grad]
         self.optimiser = optimiser.create(self.weights, set(self.task.slow), schedule)
         self.bfloat16 = schedule.mixed_precision and _has_bfloat16(self.device)
@@ -102,6 +111,10 @@ class Training(Generic[Data]):
         """Draws a sample of the last step again."""
         self._feed(data, _TRAIN).draw(self.step - 1, slot)
 
+    @property
+    def _unfrozen(self) -> bool:
+        return self.step >= self.schedule.unfreeze_at * self.schedule.steps
+
     def _learn(self, batch: Batch) -> Point:
         """One step's losses. A batch whose gradient is not finite changes nothing, and has none."""
         rng = np.random.default_rng([self.seed, _DROPOUT, self.step, ranks.own()])
@@ -109,15 +122,15 @@ class Training(Generic[Data]):
         for group in self.optimiser.param_groups:
             group["lr"] = group["share"] * optimiser.rate_at(self.step, self.schedule)
         for weight in self.task.late:
-            weight.requires_grad_(self.step >= self.schedule.unfreeze_at * self.schedule.steps)
-        self.modules.train()
-        self.optimiser.zero_grad()
-        statistics = [buffer.clone() for buffer in self.modules.buffers()]
+            weight.requires_grad_(self._unfrozen)
+        if not self.modules.training:
+            self.modules.train()
+        self.optimiser.zero_grad(set_to_none=not self._replay)  # A replay adds to the tensors that it saw.
+        self._statistics.keep()
         losses = self._losses(batch)
         ranks.add_gradients(self.weights)
         if not nn.utils.clip_grad_norm_(self.weights, self.schedule.max_gradient or math.inf).isfinite():
-            for buffer, before in zip(self.modules.buffers(), statistics, strict=True):
-                buffer.copy_(before)
+            self._statistics.restore()
             return {}
         point = {name: loss.item() for name, loss in losses.items()}
         self.optimiser.step()
@@ -142,24 +155,34 @@ class Training(Generic[Data]):
 
     def _losses(self, batch: Batch) -> dict[str, Tensor]:
         """A whole batch's losses, and in training their gradients, however the batch is divided."""
-        size, own = self.schedule.batch, len(ranks.own_slots(self.schedule.batch))
+        size = self.schedule.batch
         # Every process makes as many passes, since they meet in batch norm, which needs two samples.
         passes = math.ceil(size / ranks.count() / (self.schedule.micro_batch or size))
         passes = min(passes, size // ranks.count() // 2)
-        counts = ranks.total(self.task.counts(batch))
+        counts = {_COUNT + name: count for name, count in ranks.total(self.task.counts(batch)).items()}
         totals: dict[str, Tensor] = {}
         for index in range(passes):
-            part = {name: values[index::passes] for name, values in batch.items()}
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
-                losses = self.task.losses(part)
-            shares = {k: n.clamp(min=1) / counts[k].clamp(min=1) for k, n in self.task.counts(part).items()}
-            share = len(range(index, own, passes)) / size
-            losses = {name: loss * shares.get(name, share) for name, loss in losses.items()}
-            losses = {"loss": torch.stack(list(losses.values())).sum(), **losses}
-            if losses["loss"].requires_grad:
-                losses["loss"].backward()
-            totals = {name: totals.get(name, 0) + loss.detach() for name, loss in losses.items()}
+            part = {name: values[index::passes] for name, values in batch.items()} | counts
+            if self._replay and self.modules.training:
+                losses = self._replay("whole" if self._unfrozen else "frozen", self._pass, part)
+            else:
+                losses = self._pass(part)
+            totals = {name: totals.get(name, 0) + loss for name, loss in losses.items()}
         return ranks.total(totals)
+
+    def _pass(self, part: Batch) -> dict[str, Tensor]:
+        """Some samples' share of the losses. They come with the whole batch's counts."""
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
+            losses = self.task.losses(part)
+        shares = {
+            k: n.clamp(min=1) / part[_COUNT + k].clamp(min=1) for k, n in self.task.counts(part).items()
+        }
+        share = len(next(iter(part.values()))) / self.schedule.batch
+        losses = {name: loss * shares.get(name, share) for name, loss in losses.items()}
+        losses = {"loss": torch.stack(list(losses.values())).sum(), **losses}
+        if losses["loss"].requires_grad:
+            losses["loss"].backward()
+        return {name: loss.detach() for name, loss in losses.items()}
 
     def save_checkpoint(self, file: Path | BinaryIO) -> None:
         """It holds only tensors and plain values, and can be saved after any step."""

@@ -1,0 +1,56 @@
+"""A tracker's networks on an NVIDIA GPU."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tracking.boxes import Array
+from tracking.nn.replay import Replayer, Tensors
+
+_FOR_LATER_CALLS = ("tracker.encode", "evaluator.describe")
+
+
+@dataclass(frozen=True, eq=False)
+class OnDevice:
+    """A result that a tracker only keeps, joins and hands back. It stays on the GPU, so nobody waits."""
+
+    tensor: Tensor
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.tensor.shape
+
+    def __getitem__(self, samples: slice) -> "OnDevice":
+        return OnDevice(self.tensor[samples])
+
+    def __array_function__(self, function: Callable[..., Any], _types: Any, args: Any, options: Any) -> Any:
+        if function not in (np.stack, np.concatenate):
+            return NotImplemented
+        return OnDevice(getattr(torch, function.__name__)([part.tensor for part in args[0]], **options))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.tensor.cpu().numpy(), dtype)
+
+
+class CudaRun:
+    """A `Run`. Any thread may call it."""
+
+    def __init__(self, networks: nn.Module, device: torch.device) -> None:
+        self._networks, self._device = networks, device
+        self._replay: Callable[..., Tensors] = Replayer(device)
+
+    @torch.inference_mode()
+    def __call__(self, method: str, *arrays: Array | OnDevice) -> Any:
+        def call(inputs: Tensors) -> Tensors:
+            result = attrgetter(method)(self._networks)(*inputs.values())
+            return dict(enumerate(result if isinstance(result, tuple) else [result]))
+
+        inputs = (a.tensor if isinstance(a, OnDevice) else torch.as_tensor(a) for a in arrays)
+        outputs = self._replay(method, call, dict(enumerate(inputs))).values()
+        results = [OnDevice(t) if method in _FOR_LATER_CALLS else t.cpu().numpy() for t in outputs]
+        return results[0] if len(results) == 1 else tuple(results)
