@@ -22,6 +22,7 @@ RUN echo '{}' > /home/trackpipe/ray_bootstrap_config.yaml
 # `trackpipe` quietens the tools itself, but here they are also started directly. `ray start --head` posts
 # a report even with usage statistics off, so it gets an address that is no URL.
 ENV DO_NOT_TRACK=1 \
+    ORT_DISABLE_TELEMETRY=1 \
     DVC_NO_ANALYTICS=1 \
     HF_HUB_DISABLE_TELEMETRY=1 \
     MLFLOW_DISABLE_TELEMETRY=true \

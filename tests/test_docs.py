@@ -4,12 +4,16 @@ import re
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
 import typer
 
 from pipelines.cli import app
 from pipelines.workspace import params_file
+import tracking
+from tests.tracking.datasets.writers import lasot_sequence, put, rows, track
 from tracking import presets
+from tracking.datasets import generated, layouts
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -53,7 +57,7 @@ def test_a_commands_help_has_an_example_of_it(path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_commands_are_accepted_and_its_links_lead_somewhere(page, monkeypatch):
     monkeypatch.setenv("RAY_ADDRESS", "127.0.0.1:6379")
-    for block in blocks(page, "sh"):
+    for block in blocks(page, "sh") if page.name != "extending.md" else ():  # Its tracker isn't registered.
         assert len(accepted(block)) >= len(re.findall("^trackpipe ", block, re.M))
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page
@@ -65,9 +69,6 @@ def test_a_pages_commands_are_accepted_and_its_links_lead_somewhere(page, monkey
 
 @pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/export.md"])
 def test_the_examples_of_tracking_in_python_run(page, untrained, exported, tmp_path, monkeypatch):
-    import tracking
-    from tracking.datasets import generated
-
     for folder, bundles in {"bundles": untrained, "exported": exported}.items():
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "fqtrack").symlink_to(bundles["fqtrack"])
@@ -77,3 +78,21 @@ def test_the_examples_of_tracking_in_python_run(page, untrained, exported, tmp_p
     [example] = blocks(page, "python")
     exec(example, names)
     assert names["tracker"].init(frames[0], (9, 9, 30, 30)).score == 1
+
+
+def test_the_example_of_a_layout_reads_its_dataset(clips, tmp_path, monkeypatch):
+    exec(blocks("docs/extending.md", "python")[-1], names := {})
+    monkeypatch.setitem(layouts.LAYOUTS, "corners", names["LAYOUT"])
+    (tmp_path / "walk").mkdir()
+    (tmp_path / "walk" / "video.mp4").symlink_to(min(clips.glob("*.mp4")))
+    (tmp_path / "walk" / "corners.txt").write_text("10,20,50,80\n" * 30)
+    [sequence] = layouts.read(tmp_path, layouts.recognise(tmp_path))
+    assert sequence.boxes[0].tolist() == [10, 20, 40, 60] and len(list(sequence.frames())) == 30
+
+
+def test_the_example_of_scoring_in_python_runs(tmp_path, monkeypatch):
+    lasot_sequence(tmp_path / "LaSOT" / "airplane" / "airplane-1")
+    put(tmp_path / "results" / "ATOM" / "airplane-1.txt", rows(track() + np.array([1, 1, 0, 0])))
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("docs/scoring.md", "python")[0], names := {})
+    assert names["scores"].values()["auc"] > 0.5

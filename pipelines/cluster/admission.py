@@ -31,7 +31,8 @@ def faults(check_store: Callable[[], None]) -> list[tuple[str, str]]:
     answers = _ask(nodes, partial(installation.of_this_node, _packages()))
     found = {key: _differences(_own(), its) if isinstance(its, dict) else its for key, its in answers.items()}
     found |= _ask([node for node in nodes if not found[node["NodeID"]]], check_store)
-    return [(name_of(node), found[node["NodeID"]] or "") for node in nodes]
+    left = {node["NodeID"] for node in ray.nodes() if not node["Alive"]}  # Ray takes a while to miss one.
+    return [(name_of(node), found[node["NodeID"]] or "") for node in nodes if node["NodeID"] not in left]
 
 
 def guard() -> Callable[[], None]:

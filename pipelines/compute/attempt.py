@@ -1,6 +1,7 @@
 """One go at a training on Ray Train, under a watchdog."""
 
 import logging
+import pickle
 import time
 from functools import partial
 
@@ -48,7 +49,7 @@ class Attempt:
 
     def _watch(self) -> None:
         for message in self._queue.get_nowait_batch(self._queue.qsize()):
-            self._hear(message)
+            self._hear(pickle.loads(message))
             self._heard = time.monotonic()
         minutes = max(self._job.params.compute.stall_minutes, 0 if self._has_begun else START_MINUTES)
         if not self._workers and self._waiting.for_room():

@@ -12,6 +12,7 @@ from typing import Any
 
 import ray
 import torch
+from ray import cloudpickle
 from ray.util.queue import Queue
 from safetensors.torch import load_file
 
@@ -60,8 +61,12 @@ class Assignment:
 
 def work(assignment: Assignment, first_step: int, queue: Queue) -> None:
     """Other errors than the user's end the worker, and the driver starts the training again."""
+
+    def tell(message: object) -> None:
+        queue.put(cloudpickle.dumps(message))  # Or the queue's process would import Ray Train to read it.
+
     node = admission.name_of(admission.own_node())
-    queue.put(news.Hello(ray.get_runtime_context().current_actor, node))
+    tell(news.Hello(ray.get_runtime_context().current_actor, node))
     try:
         assignment.guard()
         training = _prepared(assignment)
@@ -69,13 +74,13 @@ def work(assignment: Assignment, first_step: int, queue: Queue) -> None:
             training.load_checkpoint(io.BytesIO(assignment.checkpoints.read(first_step)))
         elif assignment.parent and (parent := assignment.recipe.parent):
             training.network.load_state_dict(load_file(Path(assignment.parent, parent.name)))
-        _train(training, assignment, queue.put)
+        _train(training, assignment, tell)
     except torch.OutOfMemoryError:
-        queue.put(news.OutOfMemory())
+        tell(news.OutOfMemory())
         raise
     except Exception as error:
         if told := failures.of_user(error, node):
-            queue.put(UserError(told))
+            tell(UserError(told))
         raise
 
 

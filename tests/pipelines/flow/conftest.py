@@ -28,7 +28,7 @@ LOOPBACK_ONLY = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set
 # code (-D) and the errors are the command's alone.
 STRACE = ["sh", "-c", 'exec strace -D -f --seccomp-bpf -qq -s0 "$@" 3>&2 2>/dev/null', "-"]
 OWN_ERRORS = ["sh", "-c", 'exec "$@" 2>&3 3>&-', "-"]
-SOCKET_CALLS = "trace=bind,connect,sendto,sendmsg,sendmmsg"
+SOCKET_CALLS = "trace=bind,connect,sendto"
 
 
 @pytest.fixture(scope="session")

@@ -78,11 +78,11 @@ def test_a_killed_run_is_settled_by_the_next(copy, mlflow_of, survivors):
 def test_a_full_disk_is_named_and_the_run_resumes_once_there_is_room(copy, tmp_path, full):
     """A small file system in memory stands in for the folder, and fills up once there is a checkpoint."""
     script = f"""
-        folder=$(realpath {full}); cp -a "$folder" {tmp_path}/before
-        mount -t tmpfs -o size=600m none "$folder"
+        mkdir -p {full}; folder=$(realpath {full}); cp -a "$folder" {tmp_path}/before
+        mount -t tmpfs -o size=600m none "$folder" || exit 9  # Or the filler would fill the real disk.
         cp -a {tmp_path}/before/. "$folder"; cd "$PWD"; set -- "$@" --set=compute.checkpoint_seconds=0.2
         ( until ls .trackpipe/checkpoints/*/*.pt; do sleep 0.1; done
-          while :; do cat /dev/zero >> "$folder/filler"; sleep 0.01; done ) >/dev/null 2>&1 &
+          while sleep 0.01; do cat /dev/zero >> "$folder/filler"; done ) >/dev/null 2>&1 &
         "$@"; echo "ended with $?" >&2; kill $!; wait; rm "$folder/filler"; "$@"
     """
     inside = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "-"]
