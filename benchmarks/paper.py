@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 import tracking
-from benchmarks.exported import write_accepting, write_exported
+from benchmarks.exported import write_exported
 from benchmarks.timing import Row
-from benchmarks.untrained import write_untrained
-from tracking import presets, trackers
+from benchmarks.untrained import write_accepting, write_baseline
+from tracking import trackers
 from tracking.base import Tracker
 from tracking.datasets import generated
 from tracking.datasets.sequence import Sequence
@@ -37,10 +37,8 @@ def frame_milliseconds(rivals: list[Tracker], clip: Sequence) -> list[float]:
 def rows(folder: Path) -> Iterator[Row]:
     clip = generated.write_frames(folder / "clip", 1 + HISTORY + TIMED_FRAMES, seed=1)
     for name in trackers.TRACKERS:
-        source = plain = write_accepting(folder / name, name, "paper")
-        if name == "gfetrack":
-            settings = presets.settings("paper", name, model={"fsa": False, "eca": False})
-            plain = write_untrained(folder / "plain", name, settings)
+        source = write_accepting(folder / name, name, "paper")
+        plain = write_baseline(folder / f"{name}-plain", name, "paper")
         exports = {
             "float32": write_exported(source, folder / f"{name}-float32"),
             "int8": write_exported(source, folder / f"{name}-int8", clip),

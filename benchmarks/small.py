@@ -15,8 +15,9 @@ from pathlib import Path
 import numpy as np
 
 import tracking
-from benchmarks.exported import write_accepting, write_exported
+from benchmarks.exported import write_exported
 from benchmarks.timing import Row
+from benchmarks.untrained import write_accepting
 from pipelines import exporting, terminal
 from pipelines.exporting import clips
 from pipelines.workspace import Workspace

@@ -12,8 +12,9 @@ import cv2
 import numpy as np
 import psutil
 
-from benchmarks.exported import write_accepting, write_exported
+from benchmarks.exported import write_exported
 from benchmarks.timing import Row
+from benchmarks.untrained import write_accepting
 from tracking.datasets import generated
 from tracking.datasets.sequence import Sequence
 from tracking.media import video

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import nn
 
-from tracking import bundle, trackers
+from tracking import bundle, presets, trackers
 from tracking.config import TrackerConfig
 
 
@@ -21,3 +21,23 @@ def write_untrained(folder: Path, name: str, settings: TrackerConfig) -> Path:
         weights = {part: tensor.contiguous() for part, tensor in network.state_dict().items()}
         save_file(weights, bundle.weights_file(folder, key))
     return folder
+
+
+def write_accepting(folder: Path, name: str, preset: str) -> Path:
+    """The costliest case: a gate that runs in full, and accepts every frame."""
+    settings = presets.settings(preset, name)
+    write_untrained(folder, name, settings)
+    if settings.gated:
+        weights = load_file(file := bundle.weights_file(folder, "evaluator"))
+        weights = {key: tensor.clone() for key, tensor in weights.items()}
+        weights["classifier.2.weight"].zero_()
+        weights["classifier.2.bias"][1] = 10
+        save_file(weights, file)
+    return folder
+
+
+def write_baseline(folder: Path, name: str, preset: str) -> Path:
+    """What stands in for the papers' code: our networks, and for GFETrack with plain attention."""
+    if name != "gfetrack":
+        return write_accepting(folder, name, preset)
+    return write_untrained(folder, name, presets.settings(preset, name, model={"fsa": False, "eca": False}))

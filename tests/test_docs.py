@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import typer
 
+import tracking
 from pipelines.cli import app
 from pipelines.workspace import params_file
-import tracking
 from tests.tracking.datasets.writers import lasot_sequence, put, rows, track
 from tracking import presets
 from tracking.datasets import generated, layouts

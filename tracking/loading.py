@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from operator import attrgetter
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors import SafetensorError
@@ -14,9 +12,8 @@ from torch import nn
 
 from tracking import bundle, trackers
 from tracking.base import Run, Tracker
-from tracking.boxes import Array
 from tracking.errors import UserError
-from tracking.runtimes.on_cuda import CudaRun
+from tracking.runtimes.on_torch import NetworkRun
 
 
 def load_tracker(folder: str | PathLike[str], device: str | None = None) -> Tracker:
@@ -35,7 +32,7 @@ def default_device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
-class TorchRun:
+class TorchRun(NetworkRun):
     """Fills the networks from a folder of weights, and calls their methods by name."""
 
     def __init__(self, networks: dict[str, nn.Module], folder: Path, device: str | None = None) -> None:
@@ -45,17 +42,4 @@ class TorchRun:
                 network.load_state_dict(load_file(file))
             except (OSError, SafetensorError, RuntimeError) as error:
                 raise UserError(f"{file} is missing, damaged or another model's. Copy it again.") from error
-        self._device = torch.device(device or default_device())
-        self._networks = nn.ModuleDict(networks).to(self._device).eval()
-        self._on_cuda = CudaRun(self._networks, self._device) if self._device.type == "cuda" else None
-
-    @torch.inference_mode()
-    def __call__(self, method: str, *arrays: Array) -> Any:
-        if self._on_cuda:
-            return self._on_cuda(method, *arrays)
-        result = attrgetter(method)(self._networks)(
-            *(torch.as_tensor(a, device=self._device) for a in arrays)
-        )
-        if isinstance(result, tuple):
-            return tuple(tensor.cpu().numpy() for tensor in result)
-        return result.cpu().numpy()
+        super().__init__(nn.ModuleDict(networks), torch.device(device or default_device()))

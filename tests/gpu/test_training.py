@@ -9,6 +9,7 @@ from tracking import presets, trackers
 from tracking.config import Schedule
 from tracking.fqtrack import evaluator, metricnet
 from tracking.fqtrack.gate import CUES
+from tracking.nn import replay
 from tracking.training.feed import Feed
 from tracking.training.loop import Training
 
@@ -78,13 +79,14 @@ def test_a_training_with_feeders_resumes_as_one_without_goes_on(model, exact_flo
     torch.testing.assert_close(resumed.weights, unbroken.weights, atol=1e-5, rtol=1e-4)
 
 
-def test_replayed_steps_equal_plain_ones_across_the_unfreezing(model, exact_float32):
+def test_replayed_steps_equal_plain_ones_across_the_unfreezing(model, exact_float32, monkeypatch):
     new_task, data = model
     schedule = Schedule(
         steps=6, batch=5, micro_batch=3, optimiser="sgd", rate=1e-5, unfreeze_at=0.5, mixed_precision=False
     )
-    replayed, plain = (Training(new_task, data, None, schedule, 0, "cuda") for _ in range(2))
-    plain._replay = None
+    replayed = Training(new_task, data, None, schedule, 0, "cuda")
+    monkeypatch.setenv(replay.SWITCH, "0")
+    plain = Training(new_task, data, None, schedule, 0, "cuda")
     assert list(replayed.run()) == [pytest.approx(point, rel=1e-2) for point in plain.run()]
     torch.testing.assert_close(
         replayed.modules.state_dict(), plain.modules.state_dict(), atol=1e-3, rtol=1e-2

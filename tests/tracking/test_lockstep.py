@@ -1,13 +1,16 @@
 import threading
 import time
+from collections import deque
 
 import numpy as np
 import pytest
+import torch
 
 from tracking import lockstep, trackers
 from tracking.datasets import generated
 from tracking.errors import UserError
 from tracking.loading import open_bundle
+from tracking.runtimes.on_torch import OnDevice
 from tracking.scoring.runs import one_pass
 
 
@@ -60,3 +63,15 @@ def test_a_failure_is_raised_and_ends_every_thread(failing):
     with pytest.raises(UserError, match=failing):
         list(lockstep.together(network, lane, range(9), 3))
     assert set(threading.enumerate()) <= threads
+
+
+def test_results_that_stay_on_a_device_are_stacked_joined_and_cut_as_arrays_are():
+    arrays = list(np.random.default_rng(0).random((4, 1, 5, 3)))
+
+    def batched(entries):
+        memories = [np.stack(deque(entries[:2]), axis=1), np.stack(entries[2:], axis=1)]
+        return np.concatenate(tuple(memories))[1:2]
+
+    found = batched([OnDevice(torch.as_tensor(array)) for array in arrays])
+    assert isinstance(found, OnDevice) and found.shape == (1, 2, 5, 3)
+    np.testing.assert_array_equal(np.asarray(found), batched(arrays))

@@ -1,5 +1,6 @@
 """CUDA graphs. Our networks are many short kernels, which a GPU runs faster than Python can launch them."""
 
+import os
 import threading
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
@@ -9,8 +10,14 @@ from torch import Tensor
 
 Tensors = dict[Any, Tensor]
 
+SWITCH = "TRACKPIPE_CUDA_GRAPHS"
+
 _turn = threading.Lock()
 """A recording breaks if another thread starts one, and a graph has one set of inputs."""
+
+
+def is_used(device: torch.device) -> bool:
+    return device.type == "cuda" and os.environ.get(SWITCH) != "0"
 
 
 class _Recording(NamedTuple):

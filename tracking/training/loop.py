@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from tracking.boxes import Array
 from tracking.config import Schedule
 from tracking.errors import UserError
-from tracking.nn.replay import Replayer
+from tracking.nn import replay
 from tracking.training import conditions, optimiser, ranks
 from tracking.training.curves import Point
 from tracking.training.feed import Feed
@@ -64,11 +64,10 @@ class Training(Generic[Data]):
         self.network = self.task.network
         self.modules = nn.ModuleList(filter(None, [self.network, self.task.scaffold])).to(self.device)
         ranks.synchronise_batch_norm(self.modules, self.device)
-        self._replay = None
         if self.device.type == "cuda":
             self.modules.to(memory_format=torch.channels_last)
-            if ranks.count() == 1:  # Synchronised batch norm waits for the GPU.
-                self._replay = Replayer(self.device)
+        replays = replay.is_used(self.device) and ranks.count() == 1  # Synchronised batch norm waits.
+        self._replay = replay.Replayer(self.device) if replays else None
         self._statistics = Statistics(self.modules.train())
         self.weights = [weight for weight in self.modules.parameters() if weight.requires_grad]
         self.optimiser = optimiser.create(self.weights, set(self.task.slow), schedule)

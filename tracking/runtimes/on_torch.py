@@ -1,4 +1,4 @@
-"""A tracker's networks on an NVIDIA GPU."""
+"""A tracker's networks on PyTorch."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from tracking.boxes import Array
-from tracking.nn.replay import Replayer, Tensors
+from tracking.nn import replay
+from tracking.nn.replay import Tensors
 
 _FOR_LATER_CALLS = ("tracker.encode", "evaluator.describe")
 
@@ -37,20 +38,21 @@ class OnDevice:
         return np.asarray(self.tensor.cpu().numpy(), dtype)
 
 
-class CudaRun:
+class NetworkRun:
     """A `Run`. Any thread may call it."""
 
     def __init__(self, networks: nn.Module, device: torch.device) -> None:
-        self._networks, self._device = networks, device
-        self._replay: Callable[..., Tensors] = Replayer(device)
+        self._networks, self._device = networks.to(device).eval(), device
+        self._replay = replay.Replayer(device) if replay.is_used(device) else None
 
-    @torch.inference_mode()
+    @torch.no_grad()  # Inference mode would spoil the random state that all recordings share.
     def __call__(self, method: str, *arrays: Array | OnDevice) -> Any:
         def call(inputs: Tensors) -> Tensors:
-            result = attrgetter(method)(self._networks)(*inputs.values())
+            result = attrgetter(method)(self._networks)(*(t.to(self._device) for t in inputs.values()))
             return dict(enumerate(result if isinstance(result, tuple) else [result]))
 
-        inputs = (a.tensor if isinstance(a, OnDevice) else torch.as_tensor(a) for a in arrays)
-        outputs = self._replay(method, call, dict(enumerate(inputs))).values()
-        results = [OnDevice(t) if method in _FOR_LATER_CALLS else t.cpu().numpy() for t in outputs]
+        given = dict(enumerate(a.tensor if isinstance(a, OnDevice) else torch.as_tensor(a) for a in arrays))
+        outputs = (self._replay(method, call, given) if self._replay else call(given)).values()
+        stays = method in _FOR_LATER_CALLS and self._device.type != "cpu"
+        results = [OnDevice(tensor) if stays else tensor.cpu().numpy() for tensor in outputs]
         return results[0] if len(results) == 1 else tuple(results)
