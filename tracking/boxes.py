@@ -25,7 +25,8 @@ def extent(box: Array) -> Array:
 
 def padded_extent(size: Array) -> Array:
     """The extent of `w, h` once both have grown by their mean."""
-    return np.sqrt((size + size.mean(axis=-1, keepdims=True)).prod(axis=-1))
+    w, h = size[..., 0], size[..., 1]
+    return np.sqrt((w + (mean := (w + h) / 2)) * (h + mean))
 
 
 def is_valid(box: Array) -> Array:

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from tracking.export import winograd
+from tracking.fqtrack import folded
+from tracking.fqtrack.encoders import InceptionTrunk
 from tracking.gfetrack.attention import ECA, FSA
 from tracking.gfetrack.folded import FoldedECA, FoldedFSA
 
@@ -15,6 +17,8 @@ from tracking.gfetrack.folded import FoldedECA, FoldedFSA
 def take_shortcuts(network: nn.Module, example: tuple[Tensor, ...], with_winograd: bool) -> nn.Module:
     """A copy, for inputs like the example. Winograd's intermediate values are too wide for int8."""
     network = deepcopy(network).eval()
+    for trunk in [layer for layer in network.modules() if isinstance(layer, InceptionTrunk)]:
+        folded.fold(trunk)
     shapes = _input_shapes(network, example) if with_winograd else {}
     for name, layer in list(network.named_modules()):
         if isinstance(layer, FSA) and layer.fast:

@@ -10,8 +10,6 @@ from tracking.fqtrack.config import FQModel
 from tracking.nn.backbone import FrozenResNet, timm_model
 from tracking.nn.matching import label_map
 
-_TRIM = 4
-
 
 def _neck(channels: int, width: int, *then: nn.Module) -> nn.Sequential:
     return nn.Sequential(nn.Conv2d(channels, width, 1, bias=False), nn.BatchNorm2d(width), *then)
@@ -45,6 +43,8 @@ class InceptionTrunk(nn.Module):
     """InceptionV3 up to Mixed_6e, without its second pooling, so at stride 8."""
 
     channels = 768
+    trim = 4
+    """Cells at each edge, which have seen padding."""
 
     def __init__(self, name: str, download: bool) -> None:
         super().__init__()
@@ -59,7 +59,8 @@ class InceptionTrunk(nn.Module):
 
     def forward(self, crops: Tensor, label: Tensor | float = 0.0) -> Tensor:
         first = self.first((crops / 127.5 - 1).permute(0, 3, 1, 2))
-        return self.mixed(self.stem(first + label))[..., _TRIM:-_TRIM, _TRIM:-_TRIM]
+        kept = slice(self.trim, -self.trim or None)
+        return self.mixed(self.stem(first + label))[..., kept, kept]
 
 
 class InceptionEncoders(nn.Module):

@@ -38,4 +38,5 @@ class Session:
     def __call__(self, arrays: Sequence[Array]) -> list[Array]:
         if not hasattr(self._own, "request"):
             self._own.request = self._model.create_infer_request()
-        return list(self._own.request.infer(list(arrays), share_inputs=True).values())
+        # A list takes a tenth of a millisecond longer than a dict.
+        return list(self._own.request.infer(dict(enumerate(arrays)), share_inputs=True).values())

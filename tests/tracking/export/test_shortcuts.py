@@ -9,6 +9,8 @@ from tracking import presets, runtimes
 from tracking.export import calls, int8, tracing
 from tracking.export.shortcuts import take_shortcuts
 from tracking.export.winograd import Winograd
+from tracking.fqtrack.config import INCEPTION
+from tracking.fqtrack.encoders import InceptionTrunk
 from tracking.fqtrack.network import read_memory
 from tracking.gfetrack.attention import ECA, FSA
 from tracking.gfetrack.config import GFEModel
@@ -89,3 +91,16 @@ def test_an_ablation_exports(name, changes, tmp_path):
 def test_the_papers_networks_export(name, paper, tmp_path):
     source = write_untrained(tmp_path / "source", name, paper(name))
     assert graphs.read(write_exported(source, tmp_path / "out")).error < 1e-4
+
+
+@torch.no_grad()
+def test_inceptions_blocks_give_the_same_with_the_pooling_last_and_the_trim_first():
+    torch.manual_seed(0)
+    trunk, crops = InceptionTrunk(INCEPTION, download=False), torch.randint(256, (2, 169, 169, 3))
+    for norm in (layer for layer in trunk.modules() if isinstance(layer, nn.BatchNorm2d)):
+        norm.momentum = 1
+        nn.init.normal_(norm.bias, std=0.2)
+    trunk(crops)  # Gives batch norm its statistics.
+    folded = take_shortcuts(trunk.eval(), (crops,), with_winograd=False)
+    assert folded.trim == 0
+    torch.testing.assert_close(folded(crops), trunk(crops), atol=2e-3, rtol=1e-3)
