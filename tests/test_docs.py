@@ -91,8 +91,8 @@ def test_the_example_of_a_layout_reads_its_dataset(clips, tmp_path, monkeypatch)
 
 
 def test_the_example_of_scoring_in_python_runs(tmp_path, monkeypatch):
-    lasot_sequence(tmp_path / "LaSOT" / "airplane" / "airplane-1")
-    put(tmp_path / "results" / "ATOM" / "airplane-1.txt", rows(track() + np.array([1, 1, 0, 0])))
+    lasot_sequence(tmp_path / "LaSOT" / "airplane" / "airplane-15")
+    put(tmp_path / "results" / "ATOM" / "airplane-15.txt", rows(track() + np.array([1, 1, 0, 0])))
     monkeypatch.chdir(tmp_path)
     exec(blocks("docs/scoring.md", "python")[0], names := {})
     assert names["scores"].values()["auc"] > 0.5
