@@ -21,19 +21,22 @@ from tracking.sampling.mixture import Mixture, Source
 from tracking.training.curves import Point
 from tracking.training.loop import Training
 
-STEPS, ROUNDS = 100, 2
+SAMPLES, ROUNDS = 832, 2
+BATCHES = (8, 64)
+"""The small preset's, and the papers'."""
 CHECKPOINT_SECONDS = 5.0
 
 
 def rows(folder: Path) -> Iterator[Row]:
     mixture = Mixture([Source(1, packed([write_720p(folder, 0, 50, as_video=False)], folder))])
-    settings = presets.settings("small", "fqtrack", training={"steps": STEPS})
-    recipe = Recipe(partial(task, settings), mixture, None, settings.training, settings.model.backbone)
     ray_runtime.start()
-    rounds = [(_bare(recipe), *(_piped(recipe, n, folder) for n in (1, 2))) for _ in range(ROUNDS)]
-    bare, one, two = (min(map(_milliseconds, its)) for its in zip(*rounds, strict=True))
-    yield "fqtrack through the pipeline, ms a sample", one, "the bare loop", bare
-    yield "the same on two workers", two, "on one", one
+    for batch in BATCHES:
+        settings = presets.settings("small", "fqtrack", training={"steps": SAMPLES // batch, "batch": batch})
+        recipe = Recipe(partial(task, settings), mixture, None, settings.training, settings.model.backbone)
+        rounds = [(_bare(recipe), *(_piped(recipe, n, folder) for n in (1, 2))) for _ in range(ROUNDS)]
+        bare, one, two = (min(map(_milliseconds, its)) for its in zip(*rounds, strict=True))
+        yield f"fqtrack through the pipeline, batch {batch}, ms a sample", one, "the bare loop", bare
+        yield "the same on two workers", two, "on one", one
 
 
 def _bare(recipe: Recipe) -> list[Point]:

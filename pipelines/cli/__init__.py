@@ -53,6 +53,7 @@ app.add_typer(score.submission, name="submission")
 
 def main() -> NoReturn:
     environment.quieten()
+    processes.collect_garbage_seldom()
     processes.handle_signals(signal.default_int_handler)  # So that drafts are removed, as on Ctrl-C.
     processes.leave(_exit_code())
 

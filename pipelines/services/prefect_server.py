@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 from filelock import FileLock
 
-from pipelines.services import ports
+from pipelines.services import ports, processes
 from tracking.errors import UserError
 
 START_SECONDS = 300
@@ -75,5 +75,6 @@ def _serve(descriptor: int, pages: bool) -> None:
 
 
 if __name__ == "__main__":
+    processes.collect_garbage_seldom()
     _serve(int(sys.argv[1]), pages=sys.argv[2] == "pages")
     os._exit(0)

@@ -1,5 +1,6 @@
 """How a command is told to stop, and how it leaves nothing running."""
 
+import gc
 import os
 import shutil
 import signal
@@ -44,6 +45,11 @@ class Stop:
         if isinstance(self.cause, Interrupted) and number == signal.SIGINT:
             leave(self.cause.exit_code)  # A second Ctrl-C doesn't wait.
         self.request(Interrupted(number))
+
+
+def collect_garbage_seldom() -> None:
+    """Importing the stack makes millions of objects, and looking through them takes a fifth of that time."""
+    gc.set_threshold(100_000)
 
 
 def handle_signals(handler: Callable[[int, Any], object]) -> None:

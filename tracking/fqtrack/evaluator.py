@@ -87,8 +87,12 @@ class Histories:
         return cls(record["cues"], record["response"], (bad, good)) if len(bad) and len(good) else None
 
     def ending_at(self, ends: ArrayLike) -> dict[str, Array]:
-        frames = np.add.outer(ends, np.arange(1 - HISTORY, 1))
+        frames = _frames(ends)
         return {"cues": self.cues[frames], "response": self.response[frames].astype(np.float32)}
+
+
+def _frames(ends: ArrayLike) -> Array:
+    return np.add.outer(ends, np.arange(1 - HISTORY, 1))
 
 
 def task(settings: Evaluator, training: Histories) -> Task[Histories]:
@@ -106,10 +110,14 @@ def task(settings: Evaluator, training: Histories) -> Task[Histories]:
         return {"cross_entropy": cross_entropy(logits(batch), batch["good"].flatten())}
 
     def margins(histories: Histories, ends: Array) -> Array:
-        device, found = network.cue_mean.device, []
+        """Neighbouring histories share most of their frames, so each frame is described once."""
+        tensor, found = partial(torch.as_tensor, device=network.cue_mean.device), []
         for some in np.array_split(ends, math.ceil(len(ends) / _MEASURED_AT_ONCE)):
-            batch = {k: torch.as_tensor(v, device=device) for k, v in histories.ending_at(some).items()}
-            found.append(logits(batch).diff(dim=1)[:, 0].cpu().numpy())
+            frames, places = np.unique(_frames(some), return_inverse=True)
+            described = network.describe(
+                tensor(histories.cues[frames]), tensor(histories.response[frames]).float()
+            )
+            found.append(network(described[tensor(places)]).diff(dim=1)[:, 0].cpu().numpy())
         return np.concatenate(found)
 
     def measure(histories: Histories) -> Point:

@@ -10,6 +10,7 @@ from tests.pipelines.cluster.rig import Node, files_with
 pytestmark = pytest.mark.flow
 
 
+@pytest.mark.slow
 def test_the_flow_runs_on_two_nodes_and_registers_in_the_teams_mlflow(rig, unbroken, stage_runs):
     assert "2 CPUs and 0 GPUs on 2 nodes" in unbroken.stderr
     assert "a batch of 5 is enough for only 2 workers" in unbroken.stderr
@@ -38,6 +39,7 @@ def test_no_credential_is_in_the_workspace_a_log_or_mlflow(rig, unbroken):
     assert not files_with(secrets, *folders)
 
 
+@pytest.mark.slow
 def test_the_doctor_refuses_a_node_with_other_code_and_names_each_remedy(rig, shell_in, tmp_path):
     for package in ("tracking", "pipelines"):
         shutil.copytree(Path(__file__).parents[3] / package, tmp_path / "code" / package)

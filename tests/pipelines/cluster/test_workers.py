@@ -11,6 +11,7 @@ from tracking.training.loop import Training
 pytestmark = pytest.mark.flow
 
 
+@pytest.mark.slow
 def test_two_workers_with_little_memory_skip_the_same_batch_and_end_as_one_does(rig, unbroken, tmp_path):
     told = rig.shell.start("python", toy.__file__, tmp_path, env=rig.variables).communicate(timeout=600)[1]
     assert "each worker takes 3 samples at a time" in told, told

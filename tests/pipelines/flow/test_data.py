@@ -103,6 +103,7 @@ def test_a_bucket_and_a_download_train_from_a_store_on_s3(workspace, shell, s3, 
     assert f"{bucket}/clips" in shell.dvc("status", "ingest@mine")
 
 
+@pytest.mark.slow
 def test_a_reencoded_test_video_stops_the_run_and_is_excluded_after_its_source_is_gone(
     workspace, shell, samples, tmp_path
 ):

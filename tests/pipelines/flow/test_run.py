@@ -98,6 +98,7 @@ def test_dvc_agrees_with_the_flow(trained):
     assert "curves/fqtrack/evaluator.csv" in page and "plots/gfetrack/test-my-test.csv" in page
 
 
+@pytest.mark.slow
 def test_a_change_reruns_only_its_dependents_and_going_back_restores(copy, trained):
     stale = copy.trackpipe("run", "--set", "gfetrack.training.steps=7", "--dry-run").stdout
     assert {line.split(":")[0] for line in stale.splitlines()} == GFETRACK_ONWARDS
@@ -142,6 +143,7 @@ def test_dvc_repro_makes_the_same_artifacts(copy, trained):
         assert (copy.folder / file).read_bytes() == (trained.folder / file).read_bytes()
 
 
+@pytest.mark.slow
 def test_another_test_set_retrains_nothing(copy):
     copy.trackpipe("data", "remove", "my-test")
     assert started(copy.trackpipe("run", "train", "train_evaluator")) == {"split"}

@@ -6,10 +6,12 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import mlflow
 import numpy as np
+import psutil
 import pytest
 import s3fs
 
@@ -187,7 +189,8 @@ def someone_else_rebuilds_an_old_version(story, shell_in, tmp_path):
 @pytest.mark.slow
 def test_a_dead_tick_keeps_no_slot_and_a_failed_one_is_reported(story, team, webhook):
     def ticks():
-        return [one for one in team.daemon("worker").family() if one.cmdline()[-1:] == ["tick"]]
+        with suppress(psutil.NoSuchProcess):
+            return [one for one in team.daemon("worker").family() if one.cmdline()[-1:] == ["tick"]]
 
     story.follow("trackpipe services start && trackpipe init lagoon", story.folder)
     story.shell.folder = story.folder / "lagoon"
