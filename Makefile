@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(file < .python-version)
 BIN := .venv/bin
 
 .PHONY: setup run test test-all test-faults quick test-paper test-gpu fuzz lint bench bench-gpu
@@ -45,9 +45,9 @@ bench: setup
 bench-gpu: setup
 	$(BIN)/python -m benchmarks.gpu
 
-.venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+.venv/installed: pyproject.toml constraints.txt .python-version
+	@command -v $(PYTHON) >/dev/null || { echo "Install $(PYTHON), or name yours: make PYTHON=PATH"; exit 1; }
+	$(PYTHON) -m venv --clear .venv
 	@echo "Installing into .venv. This takes a few minutes."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@

@@ -1,7 +1,7 @@
 # One image for every node and for the Python services. From the checkout's root:
 #   docker build -f infra/Dockerfile -t trackpipe .
 # PyTorch's wheels bring CUDA and NCCL; the host gives the driver.
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends git openssh-client \

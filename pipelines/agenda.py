@@ -36,7 +36,7 @@ class Pipeline:
         pins.set_parent(self.workspace, tracker, WARM_STARTED[kind], chosen)
         return True
 
-    def steps(self, targets: list[str]) -> list["Step"]:
+    def steps(self, targets: list[str]) -> list[Step]:
         return [Step(self, name) for name in self.graph.select(targets)]
 
 
@@ -48,7 +48,7 @@ class Step:
     name: str
 
     @property
-    def parents(self) -> set["Step"]:
+    def parents(self) -> set[Step]:
         return {Step(self.pipeline, parent) for parent in self.pipeline.graph.parents(self.name)}
 
     def params(self) -> dict[str, object]:

@@ -26,7 +26,7 @@ class Executor:
     journal: Journal
     stop: Stop
 
-    def prepare(self, step: Step, parent_run: str | None = None) -> "Execution":
+    def prepare(self, step: Step, parent_run: str | None = None) -> Execution:
         """Call it on the graph's thread. That also keeps threads from importing at the same time."""
         pipeline, inputs = step.pipeline, step.pipeline.graph.inputs(step.name)
         shared = pipeline.workspace, pipeline.params, pipeline.graph.shards
@@ -62,7 +62,7 @@ class Execution:
                 wait_for(
                     partial(self.function, replace(self.job, advance=advance, log=log, attach=attach)), stop
                 )
-            except (Interrupted, StageFailed):
+            except Interrupted, StageFailed:
                 raise
             except Exception as error:
                 logging.getLogger(__name__).exception("%s failed", step)

@@ -68,7 +68,7 @@ class Graph:
 
     @classmethod
     @contextmanager
-    def open(cls, workspace: Workspace, storage: Storage) -> Iterator["Graph"]:
+    def open(cls, workspace: Workspace, storage: Storage) -> Iterator[Graph]:
         with open_repo(workspace.root) as repo:
             yield cls(repo, Path(repo.root_dir), Shards.of(repo, workspace, storage))
 

@@ -11,14 +11,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from queue import SimpleQueue
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tracking.boxes import Array
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _SEARCH = "tracker.locate"
 _own = threading.local()
@@ -42,7 +39,7 @@ class _Call(NamedTuple):
     """The result, and its share of the batch's seconds."""
 
 
-def together(
+def together[Item, Result](
     run: Callable[..., Any],
     function: Callable[[Callable[..., Any], Item], Result],
     items: Sequence[Item],
@@ -76,7 +73,7 @@ def together(
                     event.answer.cancel()
 
 
-def all_of(
+def all_of[Item, Result](
     run: Callable[..., Any], function: Callable[[Callable[..., Any], Item], Result], items: Sequence[Item]
 ) -> list[Result]:
     """All at once, with the results in the items' order."""

@@ -69,7 +69,7 @@ def add(
         return
     kind = f"the {dataset.layout} layout" + (f" ({dataset.split} split)" if dataset.split else "")
     if counts:
-        size = " with ".join(map(terminal.counted, counts, ("sequence", "frame")))
+        size = " with ".join(map(terminal.counted, counts, ("sequence", "frame"), strict=True))
         terminal.out.print(f"Added {name} ({role}): {size}, in {kind}.")
     else:
         terminal.out.print(f"Added {name} ({role}), in {kind}. The next run downloads it.")

@@ -1,7 +1,5 @@
 """Commands on scheduled retraining."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer

@@ -1,7 +1,5 @@
 """Commands on the services that a team shares."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from pathlib import Path

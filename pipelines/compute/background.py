@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from threading import Thread
-from typing import TypeVar
 
 from pipelines.services.processes import Stop
-
-Result = TypeVar("Result")
 
 POLL_SECONDS = 0.25
 
 
-def wait_for(call: Callable[[], Result], stop: Stop, poll: Callable[[], object] = lambda: None) -> Result:
+def wait_for[Result](
+    call: Callable[[], Result], stop: Stop, poll: Callable[[], object] = lambda: None
+) -> Result:
     """On a stop the call is abandoned. It ends with the process, as does the work that it started."""
     future: Future[Result] = Future()
 

@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import ray.data
 
@@ -14,15 +14,12 @@ from pipelines.job import Job
 from tracking import lockstep
 from tracking.errors import UserError, refuse
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 TRACKERS_PER_GPU = 4
 RETRIES = 5
 """After its worker or its node dies. Ray Data would retry an item that kills every worker for ever."""
 
 
-def map_tracking(
+def map_tracking[Item, Result](
     job: Job,
     function: Callable[[list[Item]], list[Result]],
     kinds: Sequence[Hashable],
@@ -44,12 +41,14 @@ def map_tracking(
         [sum(frames[index] for index in group) for group in groups],
         failure,
         networks=True,
-        keep=lambda at, results: kept.update(zip(groups[at], map(keep, groups[at], results), strict=True)),
+        keep=lambda at, results: kept.update(
+            zip(groups[at], map(keep, groups[at], results, strict=True), strict=True)
+        ),
     )
     return [kept[index] for index in range(len(items))]
 
 
-def map_items(
+def map_items[Item, Result](
     job: Job,
     function: Callable[[Item], Result],
     items: Sequence[Item],
@@ -91,7 +90,7 @@ def map_items(
             return dataset.map(apply, max_retries=RETRIES, **options)
         # Ray would start a process for each task on a GPU. Actors last, and free the GPU when all is done.
         pool = ray.data.ActorPoolStrategy(min_size=1, max_size=len(items))
-        own = {"num_cpus": 1, "num_gpus": 1 / TRACKERS_PER_GPU, "max_task_retries": RETRIES}
+        own: dict[str, Any] = {"num_cpus": 1, "num_gpus": 1 / TRACKERS_PER_GPU, "max_task_retries": RETRIES}
         return dataset.map(Worker, compute=pool, **own, **options)
 
     def gather() -> list[Any]:
@@ -101,7 +100,7 @@ def map_items(
         job.advance(done, total)
         dataset = mapped(ray.data.from_items(rows, override_num_blocks=len(rows)))
         # `iter_rows` would hold each result back until the next one comes.
-        blocks = dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)
+        blocks: Any = dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)
         for row in (row for block in blocks for row in block.to_pylist()):
             index, outcome = row["index"], pickle.loads(row["outcome"])
             outcomes[index] = outcome if isinstance(outcome, UserError) else keep(index, outcome)

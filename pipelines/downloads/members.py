@@ -27,7 +27,7 @@ class Member:
     """A link's, from the archive's top."""
 
 
-def of_zip(data: IO[bytes]) -> Generator[Member, None, None]:
+def of_zip(data: IO[bytes]) -> Generator[Member]:
     with zipfile.ZipFile(data) as archive:
         for info in archive.infolist():
             if info.flag_bits & _ZIP_ENCRYPTED:
@@ -44,7 +44,7 @@ def of_zip(data: IO[bytes]) -> Generator[Member, None, None]:
                 yield Member(info.filename, "file", info.file_size, time, partial(archive.open, info))
 
 
-def of_tar(data: IO[bytes]) -> Generator[Member, None, None]:
+def of_tar(data: IO[bytes]) -> Generator[Member]:
     with tarfile.open(fileobj=data) as archive:
         while info := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # ImageNet's would take a gigabyte.

@@ -2,11 +2,8 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from tracking.errors import UserError
-
-T = TypeVar("T")
 
 ATTEMPTS = 7
 FIRST_WAIT = 1.0
@@ -24,7 +21,7 @@ class Setback(Exception):
         self.wait = wait
 
 
-def persist(
+def persist[T](
     attempt: Callable[[], T], name: str, check: Callable[[], None], reached: Callable[[], int] = lambda: 0
 ) -> T:
     """Repeats `attempt` after each setback. Getting further than ever before resets the count."""

@@ -51,6 +51,7 @@ class Transfer:
             for chunk in chunks:
                 disk.require_room(self.folder, len(chunk), purpose)
                 received += out.write(chunk)
+                out.flush()
                 self.report(received, size)
         if size is not None and received != size:
             raise Setback(f"{received:,} of {size:,} bytes came")

@@ -101,7 +101,7 @@ def explained(url: str, remedy: str = "") -> Iterator[None]:
         yield
     except httpx2.HTTPStatusError as error:
         raise failure(error.response, shown, remedy) from None
-    except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, httpx2.LocalProtocolError):
+    except httpx2.InvalidURL, httpx2.UnsupportedProtocol, httpx2.LocalProtocolError:
         raise UserError("The address is not a valid URL. Percent-encode any special characters.") from None
     except httpx2.TooManyRedirects:
         raise UserError(f"{shown} redirects without end, perhaps to a login. {_DENIED}") from None

@@ -1,7 +1,5 @@
 """What made a version, and what differs between two."""
 
-from __future__ import annotations
-
 import platform
 from contextlib import suppress
 from importlib import metadata

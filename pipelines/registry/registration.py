@@ -1,7 +1,5 @@
 """After the graph: push, tag, register and gate. Each is safe to repeat, and a receipt skips them all."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

@@ -94,7 +94,7 @@ def sort(name: str, root: Path, dataset: Dataset, rules: Intake, state: str, sou
             clip_of |= {sequence.name: entry.name for sequence in sequences}
         except Incomplete as error:
             waiting[entry.name] = str(error).replace(f"{root}/", "")
-        except (UserError, OSError):
+        except UserError, OSError:
             pass  # The check names it.
         if entry.name in young and identities[entry.name] not in sound:
             waiting[entry.name] = "It may still be uploading."

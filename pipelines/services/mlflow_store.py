@@ -1,7 +1,5 @@
 """Where MLflow keeps runs and models: the team's server if one is named, or SQLite in the workspace."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sqlite3

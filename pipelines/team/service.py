@@ -63,7 +63,7 @@ def fetch(url: str, login: str = "", body: bytes | None = None) -> bytes | None:
     try:
         with build_opener(ProxyHandler({})).open(request, timeout=PROBE_SECONDS) as response:
             return response.read()
-    except (OSError, HTTPException):
+    except OSError, HTTPException:
         return None
 
 

@@ -142,7 +142,7 @@ def test_no_output_is_written_over_labels_frames_or_other_sheets(shell_in, clips
 
 def test_an_init_that_was_cut_short_is_finished_by_the_next(tmp_path, monkeypatch):
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(pins, "refresh", lambda *_: signal.raise_signal(signal.SIGINT))
+        patched.setattr(pins, "refresh", lambda *_: signal.default_int_handler(signal.SIGINT, None))
         create(tmp_path)
     ignored = (tmp_path / ".gitignore").read_text()
     assert create(tmp_path) == Workspace.find(tmp_path)

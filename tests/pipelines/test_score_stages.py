@@ -8,6 +8,7 @@ import pytest
 
 from pipelines import manifests, stages
 from pipelines.cli.pipeline import _print_scores
+from pipelines.compute import mapping
 from pipelines.job import Job
 from pipelines.stages import tracks
 from pipelines.workspace import Workspace
@@ -71,7 +72,7 @@ def root(tmp_path_factory, untrained):
     job = partial(Job, workspace=Workspace(root), params=params, shards=shards, digest="", drafts=root)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tracks.room, "uses_gpu", lambda _: False)
-        patch.setattr(tracks, "map_items", one_by_one)
+        patch.setattr(mapping, "map_items", one_by_one)
         for name in ("bundle@gfetrack", "evaluate@gfetrack", "evaluate_tuned@got-test", "report"):
             stages.function(name)(job(name, stop=None))
     return root

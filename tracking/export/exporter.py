@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TypeVar
 
 from tracking import bundle, runtimes, trackers
 from tracking.base import Tracker
@@ -25,7 +24,6 @@ MAX_AUC_DROP = 0.01
 
 _CALIBRATE_EVERY = 8
 
-T = TypeVar("T")
 Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 """Takes a step's name, and gives a function that takes the work done and the total."""
 
@@ -111,7 +109,7 @@ class Exporter:
         run = runtimes.open_graphs(self._folder, record.graphs)
         return trackers.module(self._name, "tracker").create(self._settings, run)
 
-    def _counted(self, step: str, items: Iterable[T]) -> Iterator[T]:
+    def _counted[T](self, step: str, items: Iterable[T]) -> Iterator[T]:
         items = list(items)
         with self._progress(step) as advance:
             for done, item in enumerate(items):

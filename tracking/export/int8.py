@@ -1,8 +1,12 @@
-"""Static quantisation of a graph: int8 weights for each channel, and uint8 inputs to the layers that cost."""
+"""Static quantisation of a graph: int8 weights for each channel, and uint8 inputs to the layers that cost.
+
+Weights use 7 of their bits. Without VNNI a CPU adds products in 16 bits, where whole ones would overflow.
+"""
 
 import math
 from pathlib import Path
 
+import numpy as np
 import onnx
 from onnxruntime import quantization
 
@@ -30,7 +34,8 @@ def quantise(file: Path, calls: list[Call]) -> None:
     large = {weight.name for weight in model.graph.initializer if math.prod(weight.dims) >= _MIN_WEIGHTS}
     chosen = [n.name for n in model.graph.node if n.op_type in _OPERATORS and n.input[1] in large]
     scores = _memory_scores(model.graph)
-    signed = {"quant_type": quantization.QuantType.QInt8, "symmetric": True}  # Or OpenVINO keeps float32.
+    # Both sides are signed, or OpenVINO keeps float32.
+    signed = {"quant_type": quantization.QuantType.QInt8, "symmetric": True}
     if chosen:
         quantization.quantize_static(
             model,
@@ -39,6 +44,7 @@ def quantise(file: Path, calls: list[Call]) -> None:
             op_types_to_quantize=_OPERATORS,
             nodes_to_quantize=chosen + [node.name for node in scores],
             per_channel=True,
+            reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
             weight_type=quantization.QuantType.QInt8,
             extra_options={
@@ -47,6 +53,17 @@ def quantise(file: Path, calls: list[Call]) -> None:
                 "TensorQuantOverrides": {side: [signed] for node in scores for side in node.input},
             },
         )
+    if scores:
+        _halve(file, {f"{node.input[1]}_scale" for node in scores})
+
+
+def _halve(file: Path, scales: set[str]) -> None:
+    """Leaves the tensors of these scales 7 bits. The quantiser does that only for weights."""
+    model = onnx.load(file)
+    for scale in (constant for constant in model.graph.initializer if constant.name in scales):
+        doubled = np.asarray(2 * onnx.numpy_helper.to_array(scale))
+        scale.CopyFrom(onnx.numpy_helper.from_array(doubled, scale.name))
+    onnx.save(model, file)
 
 
 def _memory_scores(graph: onnx.GraphProto) -> list[onnx.NodeProto]:

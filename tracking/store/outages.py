@@ -3,17 +3,14 @@
 import logging
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from tracking.errors import UserError
-
-Result = TypeVar("Result")
 
 PATIENCE_SECONDS = 300
 _PAUSE_SECONDS = 2
 
 
-def patiently(call: Callable[[], Result]) -> Result:
+def patiently[Result](call: Callable[[], Result]) -> Result:
     """Repeats a call, which must be safe to repeat, while S3 can't be reached or reports its own fault."""
     deadline = None
     while True:

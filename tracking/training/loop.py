@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import BinaryIO, Generic
+from typing import BinaryIO
 
 import numpy as np
 import torch
@@ -23,7 +23,7 @@ from tracking.training.curves import Point
 from tracking.training.feed import Feed
 from tracking.training.meter import Meter
 from tracking.training.statistics import Statistics
-from tracking.training.task import Batch, Data, Task
+from tracking.training.task import Batch, Task
 
 CURVE_POINTS = 20
 MAX_STEPS_PER_POINT = 1000
@@ -35,7 +35,7 @@ _COUNT = "count of "
 _PROGRESS = ("step", "skips", "curve", "best", "_recent")
 
 
-class Training(Generic[Data]):
+class Training[Data]:
     """A resumed run equals an unbroken one. In a process group, each process takes a part of every batch."""
 
     def __init__(
@@ -201,7 +201,7 @@ class Training(Generic[Data]):
         return save(tensors, {conditions.KEY: json.dumps(self.conditions)})
 
 
-def _draw(
+def _draw[Data](
     sample: Callable[[np.random.Generator, Data], dict[str, Array]], data: Data, rng: np.random.Generator
 ) -> dict[str, Array]:
     return sample(rng, data)

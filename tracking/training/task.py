@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 from torch import Tensor, nn
@@ -10,12 +9,11 @@ from torch import Tensor, nn
 from tracking.boxes import Array
 from tracking.training.curves import Point
 
-Data = TypeVar("Data")
 Batch = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
-class Task(Generic[Data]):
+class Task[Data]:
     network: nn.Module
     sample: Callable[[np.random.Generator, Data], dict[str, Array]]
     """Draws one sample from the training or the validation data. Feeders get it as a pickle."""

@@ -20,5 +20,5 @@ def test_one_number_has_no_interval():
 @pytest.mark.parametrize("spreads", [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 3, 3)])
 def test_the_interval_holds_the_truth_whichever_noise_is_largest(seeds, spreads):
     rng, shapes = np.random.default_rng(0), [(seeds, 1), (1, 10), (seeds, 10)]
-    found = [estimate(sum(map(rng.normal, [0, 0, 0], spreads, shapes))) for _ in range(400)]
+    found = [estimate(sum(map(rng.normal, [0, 0, 0], spreads, shapes, strict=True))) for _ in range(400)]
     assert np.mean([abs(one.mean) <= one.margin for one in found]) >= 0.925
