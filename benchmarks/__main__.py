@@ -11,7 +11,8 @@ import cv2
 from pipelines import terminal
 from pipelines.services import environment, processes
 
-PARTS = ("feed", "ingest", "index", "growth", "scoring", "training", "workers", "paper", "small", "track")
+ON_ONE_CORE = ("feed", "ingest", "index", "growth", "scoring", "training", "paper", "small")
+ON_TWO_CORES = ("workers", "track", "commands")
 
 if __name__ == "__main__":
     environment.forget_team()
@@ -20,10 +21,8 @@ if __name__ == "__main__":
     os.environ["OMP_NUM_THREADS"] = "1"
     cv2.setNumThreads(1)
     measured = []
-    for part in sys.argv[1:] or PARTS:
-        os.sched_setaffinity(
-            0, cores[-2:] if part in ("workers", "track") else cores[-1:]
-        )  # Child processes too.
+    for part in sys.argv[1:] or (*ON_ONE_CORE, *ON_TWO_CORES):
+        os.sched_setaffinity(0, cores[-2:] if part in ON_TWO_CORES else cores[-1:])  # Child processes too.
         with tempfile.TemporaryDirectory() as scratch:
             rows = import_module(f"benchmarks.{part}").rows(Path(scratch))
             measured += [(*row, f"{row[3] / row[1]:.2f}") for row in rows]

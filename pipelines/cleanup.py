@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -83,7 +83,8 @@ def _with_contents(outputs: dict[str, str], objects: Path) -> set[str]:
     """With each folder's files, and each manifest's shards."""
     needed = set(outputs)
     for name, path in outputs.items():
-        if (file := objects / name[:2] / name[2:]).exists():
+        file = objects / name[:2] / name[2:]
+        with suppress(FileNotFoundError):  # `exists` would take one that can't be read for absent.
             if name.endswith(".dir"):
                 needed.update(entry["md5"] for entry in read_json(file))
             elif path.startswith("data/manifests/"):

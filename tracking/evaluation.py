@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from tracking import lockstep, runtimes
+from tracking.base import Run
 from tracking.datasets import layouts
 from tracking.datasets.sequence import Sequence
 from tracking.errors import UserError, refuse
+from tracking.runtimes import graphs
 from tracking.scoring.benchmark import Benchmark
 from tracking.scoring.protocols.base import Protocol
 from tracking.scoring.results import Result
@@ -51,10 +53,12 @@ def run(
 def _in_batches(bundle: Path, rules: Protocol, sequences: list[Sequence]) -> Iterator[tuple[int, Result]]:
     from tracking.loading import open_bundle
 
-    create, run = open_bundle(bundle)
-    return lockstep.together(
-        run, lambda own, one: rules.run(create(own), one), sequences, lockstep.lanes(True)
-    )
+    (create, run), export = open_bundle(bundle), graphs.read(bundle)
+
+    def track(own: Run, sequence: Sequence) -> Result:
+        return rules.run(runtimes.calibrated(create(own), export), sequence)
+
+    return lockstep.together(run, track, sequences, lockstep.lanes(on_gpu=True))
 
 
 def _on_each_core(bundle: Path, rules: Protocol, sequences: list[Sequence]) -> Iterator[tuple[int, Result]]:

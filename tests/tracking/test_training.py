@@ -13,7 +13,7 @@ from tracking.fqtrack import metricnet
 from tracking.fqtrack.config import MetricModel
 from tracking.loading import TorchRun
 from tracking.sampling.mixture import Mixture
-from tracking.training import conditions
+from tracking.training import conditions, optimiser
 from tracking.training.loop import Training
 
 TASKS = {
@@ -93,3 +93,20 @@ def test_a_training_that_diverges_stops_with_its_weights_finite(mixture):
     with pytest.raises(UserError, match="diverged"):
         list(training.run())
     assert all(weight.isfinite().all() for weight in training.weights)
+
+
+def test_moments_that_were_saved_in_another_layout_resume_the_same():
+    def resumed(layout):
+        torch.manual_seed(0)
+        weight, (first, second) = torch.nn.Parameter(torch.randn(4, 4, 3, 3)), torch.randn(2, 4, 4, 3, 3)
+        adam = optimiser.create([weight], set(), Schedule())
+        weight.grad = first
+        adam.step()
+        for name in ("exp_avg", "exp_avg_sq"):
+            adam.state[weight][name] = adam.state[weight][name].contiguous(memory_format=layout)
+        optimiser.align(adam)
+        weight.grad = second
+        adam.step()
+        return weight
+
+    assert torch.equal(resumed(torch.channels_last), resumed(torch.contiguous_format))

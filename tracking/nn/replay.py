@@ -35,16 +35,18 @@ class Replayer:
     def __init__(self, device: torch.device) -> None:
         self._device, self._stream = device, torch.cuda.Stream(device)
         self._pool = torch.cuda.graph_pool_handle()
-        self._recordings: dict[Hashable, _Recording | None] = {}
+        self._recordings: dict[Hashable, _Recording] = {}
+        self._threads = threading.local()
 
     def __call__(self, name: str, function: Callable[[Tensors], Tensors], inputs: Tensors) -> Tensors:
         key = (name, *((tensor.shape, tensor.dtype) for tensor in inputs.values()))
         with _turn, torch.cuda.device(self._device):
             if key not in self._recordings:
-                outputs = self._warm_up(function, inputs)
-                self._recordings[key] = None
-                return outputs
-            recording = self._recordings[key] = self._recordings[key] or self._record(function, inputs)
+                if key not in (warm := vars(self._threads).setdefault("warm", set())):
+                    warm.add(key)
+                    return self._warm_up(function, inputs)
+                self._recordings[key] = self._record(function, inputs)
+            recording = self._recordings[key]
             for place, tensor in inputs.items():
                 recording.inputs[place].copy_(tensor, non_blocking=True)
             recording.graph.replay()
@@ -52,7 +54,7 @@ class Replayer:
             return {place: tensor.clone() for place, tensor in recording.outputs.items()}
 
     def _warm_up(self, function: Callable[[Tensors], Tensors], inputs: Tensors) -> Tensors:
-        """The libraries choose kernels and allocate for each stream, which they can't in a recording."""
+        """The libraries choose kernels, and set up each thread and stream. They can't in a recording."""
         torch.cuda.synchronize()
         with torch.cuda.stream(self._stream):
             outputs = function(self._copied(inputs))

@@ -38,6 +38,10 @@ def load(
         if threads:
             torch.set_num_threads(threads)
         tracker = load_tracker(folder, device)
+    return calibrated(tracker, export)
+
+
+def calibrated(tracker: Tracker, export: graphs.Export | None) -> Tracker:
     if export and export.lost:
         tracker.lost_below = export.lost.below
     return tracker

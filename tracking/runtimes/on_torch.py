@@ -27,7 +27,7 @@ class OnDevice:
         return self.tensor.shape
 
     def __getitem__(self, samples: slice) -> "OnDevice":
-        return OnDevice(self.tensor[samples])
+        return OnDevice(self.tensor[samples].clone())  # A view would keep the whole batch alive.
 
     def __array_function__(self, function: Callable[..., Any], _types: Any, args: Any, options: Any) -> Any:
         if function not in (np.stack, np.concatenate):

@@ -110,18 +110,19 @@ class Training[Data]:
         """Draws a sample of the last step again."""
         self._feed(data, _TRAIN).draw(self.step - 1, slot)
 
-    @property
-    def _unfrozen(self) -> bool:
-        return self.step >= self.schedule.unfreeze_at * self.schedule.steps
-
     def _learn(self, batch: Batch) -> Point:
         """One step's losses. A batch whose gradient is not finite changes nothing, and has none."""
         rng = np.random.default_rng([self.seed, _DROPOUT, self.step, ranks.own()])
         torch.manual_seed(int(rng.integers(1 << 62)))
         for group in self.optimiser.param_groups:
             group["lr"] = group["share"] * optimiser.rate_at(self.step, self.schedule)
+        unfreezing = math.ceil(self.schedule.unfreeze_at * self.schedule.steps)
         for weight in self.task.late:
-            weight.requires_grad_(self._unfrozen)
+            weight.requires_grad_(self.step >= unfreezing)
+        if self._replay and self.step == unfreezing:
+            self._replay = replay.Replayer(
+                self.device
+            )  # It forgets the frozen steps, and frees their memory.
         if not self.modules.training:
             self.modules.train()
         self.optimiser.zero_grad(set_to_none=not self._replay)  # A replay adds to the tensors that it saw.
@@ -163,7 +164,7 @@ class Training[Data]:
         for index in range(passes):
             part = {name: values[index::passes] for name, values in batch.items()} | counts
             if self._replay and self.modules.training:
-                losses = self._replay("whole" if self._unfrozen else "frozen", self._pass, part)
+                losses = self._replay("pass", self._pass, part)
             else:
                 losses = self._pass(part)
             totals = {name: totals.get(name, 0) + loss for name, loss in losses.items()}
@@ -192,6 +193,7 @@ class Training[Data]:
         state = torch.load(file, map_location=self.device, weights_only=True)
         self.modules.load_state_dict(state["modules"])
         self.optimiser.load_state_dict(state["optimiser"])
+        optimiser.align(self.optimiser)
         vars(self).update({name: state[name] for name in _PROGRESS})
         self.conditions = [old for old in state["conditions"] if old not in self.conditions] + self.conditions
 

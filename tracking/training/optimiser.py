@@ -25,6 +25,14 @@ def create(weights: list[nn.Parameter], slow: set[nn.Parameter], schedule: Sched
     return torch.optim.SGD(groups, momentum=0.9, nesterov=schedule.optimiser == "nesterov")
 
 
+def align(optimiser: torch.optim.Optimizer) -> None:
+    """Lays loaded moments out as their weights are. A GPU and a CPU differ, and fused steps don't check."""
+    for weight, state in optimiser.state.items():
+        for name, value in state.items():
+            if value is not None and value.ndim > 1:
+                state[name] = torch.empty_like(weight).copy_(value)
+
+
 def rate_at(step: int, schedule: Schedule) -> float:
     warm = min(1.0, (step + 1) / max(1.0, schedule.warmup * schedule.steps))
     peak = schedule.first_rate + (schedule.rate - schedule.first_rate) * warm

@@ -1,0 +1,76 @@
+"""The commands that start no service, and the Python API, on a dataset and on one ten times its size.
+
+TRACKPIPE_CLIPS names a folder of videos with their boxes. Without it the clips are generated.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.exported import write_exported
+from benchmarks.timing import Row
+from benchmarks.track import write_video
+from benchmarks.untrained import write_accepting
+from tracking.datasets import generated
+
+TRACKED_FRAMES = 200
+
+_API = """
+import sys, tracking
+from pathlib import Path
+from tracking.media.footage import Footage
+tracker = tracking.load(sys.argv[1])
+with Footage.at(Path(sys.argv[2])).open() as stream:
+    tracker.init(next(stream.frames), (99, 90, 40, 30))
+    list(map(tracker.update, stream.frames))
+"""
+
+
+def _seconds(folder: Path, program: str, *arguments: object) -> float:
+    command, began = [Path(sys.executable).with_name(program), *map(str, arguments)], time.perf_counter()
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
+def _timed(folder: Path, clips: Path, times: int, bundle: Path, exported: Path) -> dict[str, float]:
+    for copy in range(times):
+        shutil.copytree(clips, folder / "clips" / str(copy))
+    frames = generated.write_frames(folder / "frames", 25, seed=1)
+    box = write_video(folder / "video.mp4", frames, times * TRACKED_FRAMES, (1280, 720))
+    track = f"track ../video.mp4 --box={box} --out=boxes.csv"
+    lines = {
+        "--help": "run --help",
+        "init": "init",
+        "data check": "data check ../clips",
+        "data add": "data add mine ../clips --role=train",
+        "data list": "data list",
+        "data show": "data show mine",
+        "run --dry-run": "run --dry-run",
+        "models": "models",
+        "clean": "clean",
+        "evaluate, int8": "evaluate ../clips --model=../exported --out=results",
+        "track, PyTorch": f"{track} --model=../bundle",
+        "track, int8": f"{track} --model=../exported",
+        "track --render, int8": f"{track} --model=../exported --render=boxes.mp4",
+    }
+    (folder / "bundle").symlink_to(bundle)
+    (folder / "exported").symlink_to(exported)
+    (workspace := folder / "workspace").mkdir()
+    found = {name: _seconds(workspace, "trackpipe", *line.split()) for name, line in lines.items()}
+    return found | {"Python API, int8": _seconds(folder, "python", "-c", _API, "exported", "video.mp4")}
+
+
+def rows(folder: Path) -> Iterator[Row]:
+    if not (clips := Path(os.environ.get("TRACKPIPE_CLIPS") or folder / "clips")).exists():
+        generated.write_clips(clips, count=10, frames=100, seed=0)
+    bundle = write_accepting(folder / "bundle", "gfetrack", "small")
+    exported = write_exported(
+        bundle, folder / "exported", generated.write_frames(folder / "clip", 25, seed=0)
+    )
+    one, ten = (_timed(folder / str(times), clips, times, bundle, exported) for times in (1, 10))
+    for name, cost in ten.items():
+        yield f"{name}, s at 10 times the size", cost, "at the size", one[name]
