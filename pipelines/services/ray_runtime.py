@@ -3,6 +3,8 @@
 import logging
 import os
 import secrets
+import shlex
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -70,8 +72,11 @@ def own_home() -> Iterator[Path]:
     # Without this file in its home, a Ray head probes the clouds' metadata addresses.
     (state / "ray_bootstrap_config.yaml").write_text("{}")
     (state / ".aws").symlink_to(home / ".aws")
-    os.environ["HOME"] = str(state)
+    os.environ["HOME"], python = str(state), sys.executable
+    if shlex.quote(python) != python:  # Ray starts its workers through a shell, and doesn't quote this.
+        (state / "env").symlink_to(sys.prefix)
+        sys.executable = str(state / "env" / Path(python).relative_to(sys.prefix))
     try:
         yield state
     finally:
-        os.environ["HOME"] = str(home)
+        os.environ["HOME"], sys.executable = str(home), python

@@ -56,8 +56,10 @@ def test_a_third_tracker_is_trained_evaluated_registered_and_exported(site, clip
     where = [sys.executable, "-c", "import pipelines; print(pipelines.__file__)"]
     assert subprocess.check_output(where, cwd=folder, env=env, text=True).startswith(str(site))
 
+    (tmp_path / "mon env").symlink_to(sys.prefix)
+
     def trackpipe(*arguments):
-        return Shell(folder).trackpipe(*arguments, env=env).stdout
+        return Shell(folder).trackpipe(*arguments, env=env, under=[tmp_path / "mon env/bin/python"]).stdout
 
     trackpipe("init")
     assert json.loads(trackpipe("data", "add", "mine", clips, "--role=train", "--json"))["sequences"] == 3
