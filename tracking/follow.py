@@ -49,7 +49,7 @@ def write_tracks(
             raise UserError(f"There is no frame {start}. Start on one from 0 to {stream.length - 1}.")
         trackers = [copy.copy(loaded) for _ in boxes]  # They share the networks.
         rows = csv.writer(enter(enter(replacing(table)).open("w", newline="")), lineterminator="\n")
-        append = enter(video.write(enter(replacing(overlay)), stream.fps)) if overlay else None
+        append = enter(video.write(enter(replacing(overlay)), stream.fps, "superfast")) if overlay else None
         rows.writerow(COLUMNS)
         for index, frame in enumerate(_one_ahead(stream.frames, reader), start):
             if index > start:

@@ -1,7 +1,7 @@
 """The process that decodes videos. A damaged file can hang or crash FFmpeg, so it runs on its own.
 
 Sent a path, it answers with a dict of `frames`, `fps` and `rotation`. Sent None, it answers with the next
-frame. A string in place of either is an error.
+frame's shape, and then its bytes. A string in place of either is an error.
 """
 
 import os
@@ -100,7 +100,12 @@ def serve(pipe: Connection) -> None:
         if path := pipe.recv():
             video = answers(path)
             ready = next(video)
-        pipe.send(ready)
+        if isinstance(ready, np.ndarray):  # A pickle would copy it three more times.
+            pipe.send(ready.shape)
+            with open(pipe.fileno(), "wb", closefd=False) as raw:
+                raw.write(np.ascontiguousarray(ready).data)
+        else:
+            pipe.send(ready)
         ready = next(video, None)  # Decoded while the caller works on the frame before.
 
 

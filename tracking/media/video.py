@@ -1,6 +1,7 @@
 """Reading and writing video files."""
 
 import atexit
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -12,6 +13,8 @@ from multiprocessing import Pipe
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
+
+import numpy as np
 
 from tracking.boxes import Array
 from tracking.errors import UserError
@@ -64,12 +67,23 @@ class _Decoder:
         try:
             self._pipe.send(request)
             answer = self._pipe.recv() if self._pipe.poll(DEADLINE_SECONDS) else "decoding it hangs"
+            if isinstance(answer, tuple):
+                answer = self._frame(answer)
         except (EOFError, OSError):
             answer = "it crashes the decoder"
         if isinstance(answer, str):
             raise UserError(f"Can't read {name}: {answer}. Copy or export it again.")
         self.healthy = True
         return answer
+
+    def _frame(self, shape: tuple[int, ...]) -> Array:
+        frame = np.empty(shape, np.uint8)
+        rest = frame.reshape(-1).data
+        while rest:
+            if not (count := os.readv(self._pipe.fileno(), [rest])):
+                raise EOFError
+            rest = rest[count:]
+        return frame
 
     def stop(self) -> None:
         self._process.kill()
@@ -106,20 +120,24 @@ def read(path: Path, name: str, start: int = 0) -> Iterator[Stream]:
 
 
 @contextmanager
-def write(path: Path, fps: float) -> Iterator[Callable[[Array], None]]:
+def write(path: Path, fps: float, preset: str = "veryfast") -> Iterator[Callable[[Array], None]]:
     """Yields a function that appends a frame to an H.264 file, which browsers play."""
     import av  # Only the decoder process needs it to read.
+    import cv2
 
     with av.open(str(path.resolve()), "w", format="mp4", options={"movflags": "faststart"}) as container:
         rate = Fraction(fps).limit_denominator(1001)
-        stream = container.add_stream("libx264", rate, options={"crf": "20", "preset": "veryfast"})
+        stream = container.add_stream("libx264", rate, options={"crf": "20", "preset": preset})
         codec = stream.codec_context
         codec.pix_fmt = "yuv420p"
 
         def append(frame: Array) -> None:
+            height, width, _ = frame.shape
+            even = cv2.copyMakeBorder(frame, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)  # For 4:2:0.
             if not codec.is_open:
-                codec.height, codec.width = (side + side % 2 for side in frame.shape[:2])  # 4:2:0 is even.
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
+                codec.height, codec.width, _ = even.shape
+            planes = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420)  # PyAV's own takes as long as the encoding.
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
 
         yield append
         container.mux(stream.encode())
