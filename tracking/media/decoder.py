@@ -1,4 +1,5 @@
 """The process that decodes videos. A damaged file can hang or crash FFmpeg, so it runs on its own.
+And PyTorch crashes in a process that has imported decord before it.
 
 Sent a path, it answers with a dict of `frames`, `fps` and `rotation`. Sent None, it answers with the next
 frame's shape, and then its bytes. A string in place of either is an error.

@@ -1,6 +1,7 @@
 import av
 import numpy as np
 import pytest
+import torch  # noqa: F401 # Before decord.
 
 from tracking.media import decoder
 
