@@ -20,6 +20,9 @@ from pipelines.services.prefect_team import POOL
 from pipelines.workspace import Workspace, params_file
 from tracking.errors import UserError
 
+_PREFECTS_OWN = ("Beginning", "Finished", "Downloading flow", "Downloaded flow", "Engine execution")
+"""Lines of a tick's log. The last is a traceback of what the tick's state says plainly."""
+
 
 class Schedules:
     def __init__(self, workspace: Workspace) -> None:
@@ -88,9 +91,7 @@ class Schedules:
             while logs := self._client.read_logs(of_run, offset=shown):
                 shown += len(logs)
                 for log in logs:
-                    if log.name == "prefect.flow_runs" and not log.message.startswith(
-                        ("Beginning", "Finished")
-                    ):
+                    if log.name == "prefect.flow_runs" and not log.message.startswith(_PREFECTS_OWN):
                         show(log.message)
             if state and state.is_final():
                 return state

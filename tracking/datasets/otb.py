@@ -41,8 +41,8 @@ def _labels(path: Path) -> list[Sequence]:
         boxes = boxfile.read(path / file) - _FIRST_PIXEL
         if target and not len(boxes):  # Human4's first target.
             continue
-        if (known := facts(video + target)) and len(boxes) == known.images[-1]:
-            boxes = boxes[known.images[0] - 1 :]  # Tiger1's rows start at image 1, and its scores at 6.
+        if known := facts(video + target):
+            boxes = known.scored(boxes)
         sequences.append(Sequence(video + target, video, NO_FOOTAGE, boxes))
     return sequences
 

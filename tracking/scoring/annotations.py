@@ -122,8 +122,8 @@ def _sequence(file: Path, protocol: str) -> Sequence:
     boxes, flags = boxfile.read(file) - PROTOCOLS[protocol].origin, None
     if protocol == "lasot":
         flags = Flag.HIDDEN.where(labelfile.flags(file.parent / "absent" / file.name, len(boxes)))
-    if protocol == "otb" and (known := facts.of(protocol, file.stem)) and len(boxes) == known.images[-1]:
-        boxes = boxes[known.images[0] - 1 :]  # Tiger1's rows start at image 1, and its scores at 6.
+    if protocol == "otb" and (known := facts.of(protocol, file.stem)):
+        boxes = known.scored(boxes)
     return Sequence(file.stem, file.stem, NO_FOOTAGE, boxes, flags)
 
 

@@ -24,6 +24,10 @@ try:
     job = types.SimpleNamespace(stop=processes.Stop(), advance=lambda *_: None, name='map', params=Params())
     found = [map_items(job, where, range(12), [1] * 12, "Failed", networks) for networks in (True, False)]
     print("found", json.dumps(found))
+    try:
+        map_items(job, os._exit, [1], [1], "Failed")
+    except ray.exceptions.RayError:
+        print("gave up on an item that kills its worker")
 finally:
     processes.leave(0)
 """
@@ -35,6 +39,7 @@ def test_networks_get_a_share_of_a_gpu_in_processes_that_last_and_other_work_get
         [sys.executable, "-c", ON_A_DECLARED_GPU], capture_output=True, text=True, timeout=300
     )
     assert "found [" in result.stdout, result.stderr
+    assert "gave up" in result.stdout, result.stderr
     networks, other = json.loads(result.stdout.split("found ")[1].splitlines()[0])
     items, processes, on_gpu = zip(*networks, strict=True)
     assert items == tuple(range(12)) and len(set(processes)) <= 4 and all(on_gpu)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 
+from tracking.boxes import Array
+
 
 @dataclass(frozen=True)
 class Facts:
@@ -15,6 +17,10 @@ class Facts:
     size: tuple[int, int]
     """Their width and height."""
     attributes: frozenset[str]
+
+    def scored(self, rows: Array) -> Array:
+        """Tiger1's rows start at image 1, and its scores at 6."""
+        return rows[self.images[0] - 1 :] if len(rows) == self.images[-1] else rows
 
 
 @cache
