@@ -7,13 +7,13 @@ import pytest
 pytestmark = pytest.mark.flow
 
 ON_A_DECLARED_GPU = """
-import functools, json, os, types
+import functools, json, os, traceback, types
 from pipelines.services import environment, processes
 environment.quieten()
 import ray
 from pipelines.compute.mapping import map_items
 from pipelines.services import ray_runtime
-from pipelines.workspace.params import Params
+from pipelines.workspace.params import AllParams
 
 def where(item):
     return item, os.getpid(), bool(ray.get_gpu_ids())
@@ -21,13 +21,15 @@ def where(item):
 try:
     ray.init = functools.partial(ray.init, num_gpus=1)
     ray_runtime.start()
-    job = types.SimpleNamespace(stop=processes.Stop(), advance=lambda *_: None, name='map', params=Params())
+    job = types.SimpleNamespace(stop=processes.Stop(), advance=lambda *_: 0, name="map", params=AllParams())
     found = [map_items(job, where, range(12), [1] * 12, "Failed", networks) for networks in (True, False)]
     print("found", json.dumps(found))
     try:
         map_items(job, os._exit, [1], [1], "Failed")
     except ray.exceptions.RayError:
         print("gave up on an item that kills its worker")
+except Exception:
+    traceback.print_exc()
 finally:
     processes.leave(0)
 """
