@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pipelines.workspace import params_file
@@ -83,6 +83,7 @@ def test_a_damaged_params_file(tmp_path):
     whole += b"fqtrack:\n  training:\n    rate: 1e-3  # Ours.\n  sampling: {datasets: {a: 1}}\n"
 
     @given(EDITS)
+    @example([(0, 1 << 20, b"seed: 2027-13-45")])
     def check(edits):
         params_file.path(workspace).write_bytes(damaged(whole, edits))
         with suppress(UserError):

@@ -5,7 +5,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, CommentedMap, CommentedSeq, YAMLError
+from ruamel.yaml import YAML, CommentedMap, CommentedSeq
 
 from pipelines.workspace import Workspace
 from pipelines.workspace.params import AllParams, Params
@@ -77,7 +77,7 @@ def _text(file: Path) -> str:
 def _load(text: str, source: str) -> Any:
     try:
         return YAML(typ="safe", pure=True).load(text)
-    except YAMLError as error:
+    except Exception as error:  # A wrong date, a wrong tag or deep nesting raises no YAMLError.
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}" if mark else source
         raise UserError(
