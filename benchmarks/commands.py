@@ -30,8 +30,8 @@ with Footage.at(Path(sys.argv[2])).open() as stream:
 """
 
 
-def _seconds(folder: Path, program: str, *arguments: object) -> float:
-    command, began = [Path(sys.executable).with_name(program), *map(str, arguments)], time.perf_counter()
+def _seconds(folder: Path, program: str, *arguments: str) -> float:
+    command, began = [str(Path(sys.executable).with_name(program)), *arguments], time.perf_counter()
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return time.perf_counter() - began
 

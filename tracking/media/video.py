@@ -136,7 +136,8 @@ def write(path: Path, fps: float, preset: str = "veryfast") -> Iterator[Callable
             even = cv2.copyMakeBorder(frame, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)  # For 4:2:0.
             if not codec.is_open:
                 codec.height, codec.width, _ = even.shape
-            planes = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420)  # PyAV's own takes as long as the encoding.
+            # PyAV's own conversion takes as long as the encoding.
+            planes: Array = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
 
         yield append
