@@ -33,18 +33,20 @@ def map_tracking[Item, Result](
     for index in sorted(range(len(items)), key=frames.__getitem__):
         alike.setdefault(kinds[index], []).append(index)
     groups = [own[at : at + lanes] for own in alike.values() for at in range(0, len(own), lanes)]
-    kept: dict[int, Any] = {}
-    map_items(
+
+    def keep_each(at: int, results: list[Result]) -> dict[int, Any]:
+        return {index: keep(index, result) for index, result in zip(groups[at], results, strict=True)}
+
+    by_group = map_items(
         job,
         function,
         [[items[index] for index in group] for group in groups],
         [sum(frames[index] for index in group) for group in groups],
         failure,
         networks=True,
-        keep=lambda at, results: kept.update(
-            zip(groups[at], map(keep, groups[at], results, strict=True), strict=True)
-        ),
+        keep=keep_each,
     )
+    kept = {index: result for group in by_group for index, result in group.items()}
     return [kept[index] for index in range(len(items))]
 
 

@@ -119,10 +119,8 @@ class Training[Data]:
         unfreezing = math.ceil(self.schedule.unfreeze_at * self.schedule.steps)
         for weight in self.task.late:
             weight.requires_grad_(self.step >= unfreezing)
-        if self._replay and self.step == unfreezing:
-            self._replay = replay.Replayer(
-                self.device
-            )  # It forgets the frozen steps, and frees their memory.
+        if self._replay and self.step == unfreezing:  # Forgets the frozen steps, and frees their memory.
+            self._replay = replay.Replayer(self.device)
         if not self.modules.training:
             self.modules.train()
         self.optimiser.zero_grad(set_to_none=not self._replay)  # A replay adds to the tensors that it saw.
