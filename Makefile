@@ -45,9 +45,11 @@ bench: setup
 bench-gpu: setup
 	$(BIN)/python -m benchmarks.gpu
 
-.venv/installed: pyproject.toml constraints.txt .python-version
+.venv/pyvenv.cfg: .python-version
 	@command -v $(PYTHON) >/dev/null || { echo "Install $(PYTHON), or name yours: make PYTHON=PATH"; exit 1; }
 	$(PYTHON) -m venv --clear .venv
+
+.venv/installed: pyproject.toml constraints.txt .venv/pyvenv.cfg
 	@echo "Installing into .venv. This takes a few minutes."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
