@@ -56,6 +56,8 @@ def _imports(tree: ast.AST, package: str) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):  # As for `python -m`.
+            yield node.value
         elif isinstance(node, ast.ImportFrom):
             yield (module := resolve_name("." * node.level + (node.module or ""), package))
             yield from (f"{module}.{alias.name}" for alias in node.names)

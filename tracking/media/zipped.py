@@ -1,6 +1,7 @@
 """Images that are read straight from a zip."""
 
 import io
+import lzma
 import threading
 import zipfile
 import zlib
@@ -68,5 +69,13 @@ _last = _LastZip()
 def _refusing_damage(file: Path | Member) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        ValueError,
+    ) as error:
         raise UserError(f"{file} is corrupt or cut off ({error}). Download the zip again.") from error

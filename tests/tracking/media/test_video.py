@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 
@@ -34,3 +35,43 @@ def test_reading_goes_on_after_a_bad_file(tmp_path):
             append(np.full((33, 47, 3), (level, 60, 90), np.uint8))
     expected = [(level, 60, 90) for level in (40, 120, 200)]
     np.testing.assert_allclose(frames(tmp_path / "odd size.mp4").mean(axis=(1, 2)), expected, atol=4)
+
+
+def write_numbered(path, codec, options):
+    """Each of 60 frames shows its number in binary, over a moving texture that makes B-frames pay."""
+    texture = np.random.default_rng(0).integers(255, size=(96, 250, 3), dtype=np.uint8)
+    with av.open(path, "w") as container:
+        stream = container.add_stream(codec, 25, options, width=128, height=96, bit_rate=1_000_000)
+        for number in range(60):
+            picture = texture[:, 2 * number :][:, :128].copy()
+            picture[:16] = 255 * (number >> np.arange(128) // 16 & 1)[:, None]
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture)))
+        container.mux(stream.encode())
+
+
+def numbers(path):
+    return ((frames(path)[:, 8, 8::16, 0] > 128) @ (1 << np.arange(8))).tolist()
+
+
+@pytest.mark.parametrize(
+    ("suffix", "codec"),
+    [(suffix, "libx264") for suffix in sorted(video.SUFFIXES - {".webm"})]
+    + [(suffix, "mpeg2video") for suffix in (".avi", ".mkv", ".mov", ".mpg", ".mts")]
+    + [(".avi", "mpeg4"), (".mp4", "libx265")],
+)
+def test_each_container_gives_every_frame_once_despite_b_frames(suffix, codec, tmp_path):
+    write_numbered(path := tmp_path / f"numbered{suffix}", codec, {"g": "12", "bf": "2"})
+    assert numbers(path) == list(range(60))
+
+
+@pytest.mark.parametrize("suffix", [".mkv", ".mp4", ".mts"])
+def test_a_video_cut_without_encoding_starts_where_a_player_starts_it(suffix, tmp_path):
+    options = {"g": "12", "bf": "2", "x264-params": "open-gop=1:b-adapt=0:scenecut=0"}
+    write_numbered(whole := tmp_path / f"whole{suffix}", "libx264", options)
+    with av.open(whole) as source, av.open(cut := tmp_path / f"cut{suffix}", "w") as copy:
+        stream = copy.add_stream_from_template(source.streams.video[0])
+        packets = [packet for packet in source.demux() if packet.size]
+        for packet in packets[[at for at, one in enumerate(packets) if one.is_keyframe][2] :]:
+            packet.stream = stream
+            copy.mux(packet)
+    assert numbers(cut) == list(range(24, 60))
