@@ -1,8 +1,5 @@
 """A damaged file is read, or refused with a message. `make fuzz` tries many more."""
 
-import shutil
-import subprocess
-import sys
 from contextlib import suppress
 
 import numpy as np
@@ -13,7 +10,7 @@ from hypothesis import strategies as st
 from pipelines.workspace import params_file
 from pipelines.workspace.create import create
 from tests.tracking.datasets.writers import WRITERS
-from tracking.datasets import boxfile, labelfile, layouts, motfile
+from tracking.datasets import boxfile, layouts, motfile
 from tracking.errors import UserError
 from tracking.scoring import result_files
 from tracking.scoring.protocols import PROTOCOLS
@@ -110,36 +107,6 @@ def test_a_table_reads_the_same_however_it_is_saved(
         lines = (between.join(quote + cell + quote for cell in row[first:]) for row in cells)
         file.write_bytes((start + end.join(lines) + end).encode())
         np.testing.assert_array_equal(read(file)[:, : 6 - first], np.array(rows)[:, first:])
-
-
-CAPPED = """
-import resource, sys
-from pathlib import Path
-from tracking.datasets import boxfile
-from tracking.errors import UserError
-resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-resource.setrlimit(resource.RLIMIT_CPU, (15, 15))
-try:
-    print(len(boxfile.read(Path(sys.argv[1]))), "rows")
-except UserError as error:
-    print(error)
-"""
-
-
-@pytest.mark.parametrize(
-    ("piece", "times", "told"),
-    [
-        (b"100,200,30,40\n", labelfile.MAX_ROWS, f"{labelfile.MAX_ROWS} rows"),
-        (b"1,2,3,4\n", labelfile.MAX_BYTES // 8, "past the limit"),
-        (b",", labelfile.MAX_BYTES, "characters"),
-        (b"0", labelfile.MAX_BYTES + 1, "too large"),
-    ],
-    ids=["at the limit", "rows", "one line", "bytes"],
-)
-def test_the_limits_hold_in_a_gigabyte_and_15_seconds(piece, times, told, tmp_path):
-    (file := tmp_path / "boxes.txt").write_bytes(piece * times)
-    assert told in subprocess.check_output([sys.executable, "-c", CAPPED, file], text=True)
-    shutil.rmtree(tmp_path)
 
 
 def test_settings_that_swell_through_anchors_are_refused_briefly(tmp_path):

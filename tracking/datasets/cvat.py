@@ -71,6 +71,7 @@ def _numbers(file: Path, export: Export, footage: Footage) -> Array:
 def _read(name: str, file: Path) -> list[Sequence]:
     export = Export.read(file)
     numbers = _numbers(file, export, footage := _footage(file, export))
+    tracks.require_size(file, len(export.shapes), len(numbers))
     return tracks.sequences(file, name, name, footage, (export.track(key, numbers) for key in export.shapes))
 
 

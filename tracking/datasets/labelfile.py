@@ -13,6 +13,9 @@ from tracking.errors import UserError
 MAX_BYTES = 256 << 20
 MAX_ROWS = 2_000_000
 MAX_ROW_LENGTH = 10_000
+MAX_ELEMENTS = 5_000_000
+
+_LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # Those of `str.splitlines`.
 
 
 def text(path: Path) -> str:
@@ -24,12 +27,13 @@ def text(path: Path) -> str:
 
 def names(path: Path) -> list[str]:
     """A list with one name a line."""
-    return [line.strip() for line in text(path).splitlines() if line.strip()]
+    with naming(path):
+        return [line.strip() for line in rows(text(path)) if line.strip()]
 
 
 def rows(content: str) -> list[str]:
     """A table's lines. Past a limit it raises a `ValueError` that names the line."""
-    if max(content.count("\n"), content.count("\r")) > MAX_ROWS:
+    if len(content) > MAX_ROWS and sum(map(content.count, _LINE_ENDS)) - content.count("\r\n") > MAX_ROWS:
         raise ValueError(
             f"line {MAX_ROWS + 1:,}: that is past the limit. Cut the video and its rows into parts."
         )
@@ -53,11 +57,11 @@ def naming(path: object) -> Iterator[None]:
 
 def clean_table(lines: list[str]) -> Array | None:
     """The numbers, if they are evenly parted and there is nothing else. Most files are so, and it's fast."""
-    if lines:
-        delimiter = next((mark for mark in ",\t" if mark in lines[0]), " ")
-        for kind in (
-            (float,) if "." in lines[-1] else (int, float)
-        ):  # Whole numbers parse three times as fast.
+    first = next(filter(None, lines), "")
+    delimiter = next((mark for mark in ",\t" if mark in first), " ")
+    if first and first.count(delimiter) * len(lines) <= 10 * MAX_ROWS:  # No table of ours has more numbers.
+        kinds = (float,) if "." in lines[-1] else (int, float)  # Whole numbers parse three times as fast.
+        for kind in kinds:
             with suppress(ValueError):
                 return np.loadtxt(lines, kind, delimiter=delimiter, comments=None, ndmin=2).astype(float)
     return None
@@ -80,8 +84,12 @@ def flags(path: Path, frames: int) -> Array:
 
 
 def xml(path: Path) -> ElementTree.Element:
+    if (data := _bytes(path)).count(b"<") - data.count(b"</") > MAX_ELEMENTS:
+        raise UserError(
+            f"{path} has over {MAX_ELEMENTS:,} elements. Cut the video and its labels into parts."
+        )
     try:
-        return ElementTree.fromstring(_bytes(path), ElementTree.XMLParser(target=_WithoutDoctype()))
+        return ElementTree.fromstring(data, ElementTree.XMLParser(target=_WithoutDoctype()))
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise UserError(f"{path} can't be read as XML: {error}. Export or unpack it again.") from error
 

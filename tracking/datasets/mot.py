@@ -73,8 +73,10 @@ def _tracks(file: Path, rows: Array, numbers: Array) -> Iterator[tracks.Track]:
         raise UserError(
             f"{file} has two boxes for id {twice[0, ID]:.0f} in frame {twice[0, FRAME]:.0f}. Keep one."
         )
-    keys, starts = np.unique(rows[:, ID], return_index=True)
-    for key, track in zip(keys, np.split(rows, starts[1:]), strict=False):
+    keys, starts, lengths = np.unique(rows[:, ID], return_index=True, return_counts=True)
+    tracks.require_size(file, len(followed := np.flatnonzero(lengths > 1)), len(numbers))
+    for key, start, length in zip(keys[followed], starts[followed], lengths[followed], strict=True):
+        track = rows[start : start + length]
         at, visibility = np.searchsorted(numbers, track[:, FRAME]), track[:, VISIBILITY]
         ignored, hidden = track[:, CONSIDERED] == 0, visibility == 0
         boxes, flags = np.full((len(numbers), 4), np.nan), np.zeros(len(numbers), np.uint8)

@@ -14,6 +14,7 @@ from tracking.datasets import labelfile
 
 FRAME, ID, BOX, CONSIDERED, CLASS, VISIBILITY = 0, 1, slice(2, 6), 6, 7, 8
 
+_WIDTHS = range(6, 11)
 _NAMES = ("frame.*", ".*id", "(bb)?(x|left)", "(bb)?(y|top)", "(bb)?w(idth)?", "(bb)?h(eight)?")
 
 
@@ -30,7 +31,7 @@ def read(path: Path) -> Array:
 
 
 def _is_sound(rows: Array) -> bool:
-    return 6 <= rows.shape[1] <= 10 and bool((rows[:, :2] == np.round(rows[:, :2].clip(-1e9, 1e9))).all())
+    return rows.shape[1] in _WIDTHS and bool((rows[:, :2] == np.round(rows[:, :2].clip(-1e9, 1e9))).all())
 
 
 def _parse(lines: list[str]) -> Array:
@@ -43,7 +44,8 @@ def _parse(lines: list[str]) -> Array:
             continue
         with suppress(ValueError):
             row = [float(cell) if cell else math.nan for cell in cells]
-            if _is_sound(np.array([row])) and len(row) == (width := width or len(row)):
+            is_sound = len(row) in _WIDTHS and row[FRAME].is_integer() and row[ID].is_integer()
+            if is_sound and len(row) == (width := width or len(row)):
                 rows.extend(row)
                 continue
         raise ValueError(
@@ -55,9 +57,10 @@ def _parse(lines: list[str]) -> Array:
 
 def _cells(line: str) -> list[str]:
     mark = next((mark for mark in ";\t," if mark in line), " ")
-    cells = next(csv.reader([line.rstrip(",; \t")], delimiter=mark, skipinitialspace=True))
-    # Where something else parts the numbers, a comma is a decimal one.
-    return [cell.strip() if mark == "," else cell.strip().replace(",", ".") for cell in cells]
+    line = line.rstrip(",; \t")
+    if mark != ",":  # Then a comma is a decimal one.
+        line = line.replace(",", ".")
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=mark, skipinitialspace=True))]
 
 
 def _is_header(cells: list[str]) -> bool:

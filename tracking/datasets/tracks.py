@@ -11,6 +11,17 @@ from tracking.media.footage import Footage
 Track = tuple[str, Array, Array]
 """An id, and a box and a `Flag` for each frame."""
 
+MAX_TRACK_FRAMES = 100_000_000
+"""Each track has a row for every frame of its video, of 33 bytes."""
+
+
+def require_size(labels: Path, tracks: int, frames: int) -> None:
+    if tracks * frames > MAX_TRACK_FRAMES:
+        raise UserError(
+            f"{labels} has {tracks:,} tracks in {frames:,} frames, and their product is over "
+            f"{MAX_TRACK_FRAMES:,}. Cut the video and its labels into parts."
+        )
+
 
 def sequences(
     labels: Path, name: str, group: str, footage: Footage, tracks: Iterable[Track]
