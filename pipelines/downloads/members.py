@@ -28,7 +28,11 @@ class Member:
 
 
 def of_zip(data: IO[bytes]) -> Generator[Member]:
-    with zipfile.ZipFile(data) as archive:
+    try:  # `zip` writes names in UTF-8 without saying so.
+        archive = zipfile.ZipFile(data, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        archive = zipfile.ZipFile(data)
+    with archive:
         for info in archive.infolist():
             if info.flag_bits & _ZIP_ENCRYPTED:
                 raise NotImplementedError("it has a password")

@@ -10,6 +10,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from compression.zstd import ZstdError
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -28,9 +29,19 @@ ALWAYS_ALLOWED = 10**9
 """Bytes that an archive of any size may grow to."""
 
 _CHUNK = 1 << 20
+_MOST_HOPS = 40
 _BLOCK = 4096
 """What a member takes on the disk beyond its size, at most."""
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+    ZstdError,
+    EOFError,
+    OSError,
+    ValueError,
+)
 _BY_HAND = "If you trust it, unpack it yourself and add the folder."
 
 
@@ -60,7 +71,7 @@ def unpack(file: Path, name: str, folder: Path, reach: Callable[[int], None]) ->
             for _ in _within_limits(members.of_zip(data), file, name, folder):
                 reach(0)
         data.seek(0)
-        links = []
+        links = {}
         with closing(members.of_zip(data) if is_zip else members.of_tar(data)) as listed:
             for member in _within_limits(listed, file, name, folder):
                 reach(0)
@@ -68,11 +79,10 @@ def unpack(file: Path, name: str, folder: Path, reach: Callable[[int], None]) ->
                 if member.kind == "folder":
                     place.mkdir(parents=True, exist_ok=True)
                 elif member.kind == "link":
-                    links.append((member, place))
+                    links[place] = member
                 else:
                     _write(member, place, lambda: reach(data.tell()))
-        for member, place in links:
-            _link(member, place, name, folder)
+        _link(links, name, folder)
 
 
 @contextmanager
@@ -128,10 +138,18 @@ def _write(member: Member, place: Path, tick: Callable[[], None]) -> None:
     os.utime(place, ns=(time, time))
 
 
-def _link(member: Member, place: Path, name: str, folder: Path) -> None:
-    """A link to one of the archive's own files becomes a second name for that file."""
-    target = inner_path(member.target)
-    if target is None or not (folder / target).is_file():
-        raise UserError(f"{name} has a link, {member.name!r}, to something other than its files. {_BY_HAND}")
-    place.parent.mkdir(parents=True, exist_ok=True)
-    place.hardlink_to(folder / target)
+def _link(links: dict[Path, Member], name: str, folder: Path) -> None:
+    """A link that leads to one of the archive's own files becomes a second name for that file."""
+    for place, member in links.items():
+        file: Path | None = place
+        for _ in range(_MOST_HOPS):
+            if file in links:
+                file = folder / target if (target := inner_path(links[file].target)) else None
+        if not file or not file.is_file():
+            raise UserError(
+                f"{name} has a link, {member.name!r}, to something other than its files. {_BY_HAND}"
+            )
+        if file != place:  # tar stores a file that is named twice as a link to itself.
+            place.parent.mkdir(parents=True, exist_ok=True)
+            place.unlink(missing_ok=True)
+            place.hardlink_to(file)

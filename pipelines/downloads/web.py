@@ -112,18 +112,26 @@ def explained(url: str, remedy: str = "") -> Iterator[None]:
                 "set SSL_CERT_FILE to the file of its authority."
             ) from None
         raise Setback(str(error) or type(error).__name__) from None
+    except ValueError as error:
+        if "proxy URL" not in str(error):
+            raise
+        raise UserError(
+            "A proxy variable, such as ALL_PROXY, must start with http://, https:// or socks5://."
+        ) from None
 
 
 def failure(response: httpx2.Response, shown: str, remedy: str = "") -> Setback | UserError:
     status = f"{response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
     if response.is_server_error or response.status_code in _PASSING:
-        return Setback(f"the server answered {status}", _seconds(response.headers.get("Retry-After", "")))
+        return Setback(f"the server answered {status}", _seconds_to_wait(response))
     remedy = remedy or (_DENIED if response.status_code in (401, 403) else _MISSING)
     return UserError(f"The server answered {status} for {shown}. {remedy}")
 
 
-def _seconds(retry_after: str) -> float:
-    if retry_after.isdecimal():
+def _seconds_to_wait(response: httpx2.Response) -> float:
+    if spent := re.search(r"\br=0; *t=(\d+)", response.headers.get("RateLimit", "")):  # As the hub tells it.
+        return int(spent[1])
+    if (retry_after := response.headers.get("Retry-After", "")).isdecimal():
         return int(retry_after)
     date = parsedate_tz(retry_after)
     return mktime_tz(date) - time.time() if date else 0

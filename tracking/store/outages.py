@@ -11,7 +11,7 @@ _PAUSE_SECONDS = 2
 
 
 def patiently[Result](call: Callable[[], Result]) -> Result:
-    """Repeats a call, which must be safe to repeat, while S3 can't be reached or reports its own fault."""
+    """Repeats a call, which must be safe to repeat, while S3 is away, busy or reports its own fault."""
     deadline = None
     while True:
         try:
@@ -37,7 +37,9 @@ def _outage(error: BaseException | None) -> BaseException | None:
     while error:
         if isinstance(error, ConnectionError | HTTPClientError | IncompleteReadError | TransferError):
             return error
-        if isinstance(error, ClientError) and error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
-            return error
+        if isinstance(error, ClientError):
+            status = error.response["ResponseMetadata"]["HTTPStatusCode"]
+            if status >= 500 or status in (408, 429) or error.response["Error"]["Code"] == "RequestTimeout":
+                return error
         error = error.__cause__
     return None

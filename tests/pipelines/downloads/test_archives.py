@@ -2,6 +2,7 @@ import hashlib
 import io
 import os
 import stat
+import subprocess
 import tarfile
 import zipfile
 
@@ -13,6 +14,7 @@ from tracking.errors import UserError
 
 PACKERS = {
     "zip": lambda files: zipped(files, zipfile.ZIP_DEFLATED),
+    "ZIP": lambda files: zipped(files, zipfile.ZIP_ZSTANDARD),
     "tar": tarred,
     "tgz": lambda files: tarred(files, "gz"),
     "tar.xz": lambda files: tarred(files, "xz"),
@@ -131,6 +133,7 @@ def test_no_link_leads_out_of_the_folder(fetch, save, contents, kind, target):
 
 def test_links_to_the_archives_own_files_become_files(fetch, save, contents):
     links = {
+        "b/second": {"type": tarfile.SYMTYPE, "linkname": "soft"},
         "b/soft": {"type": tarfile.SYMTYPE, "linkname": "../a/file"},
         "b/hard": {"type": tarfile.LNKTYPE, "linkname": "a/file"},
     }
@@ -140,8 +143,23 @@ def test_links_to_the_archives_own_files_become_files(fetch, save, contents):
         archive.writestr("c/file", "1")
     save("a.tar", tarred(links | {"a/file": b"1"}))
     root = fetch(f"archives:{save('b.zip', data.getvalue()).parent}").root
-    assert contents(root) == dict.fromkeys(["a/file", "b/soft", "b/hard", "c/file", "c/soft"], b"1")
+    assert contents(root) == dict.fromkeys(
+        ["a/file", "b/second", "b/soft", "b/hard", "c/file", "c/soft"], b"1"
+    )
     assert not any(path.is_symlink() for path in root.rglob("*"))
+
+
+def test_a_file_that_tar_was_given_twice_is_unpacked(fetch, save, contents):
+    folder = save("clip/a", b"1").parent.parent
+    subprocess.run(["tar", "cf", "a.tar", "clip", "clip/a"], cwd=folder, check=True)
+    assert contents(fetch(folder / "a.tar").root) == {"clip/a": b"1"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_zips_names_keep_their_accents_without_its_unicode_flag(fetch, save, contents, encoding):
+    name = "café.txt".encode(encoding)
+    content = zipped({"?" * len(name): b"1"}).replace(b"?" * len(name), name)
+    assert contents(fetch(save("a.zip", content)).root) == {"café.txt": b"1"}
 
 
 @pytest.mark.parametrize("kind", [tarfile.CHRTYPE, tarfile.BLKTYPE, tarfile.FIFOTYPE])

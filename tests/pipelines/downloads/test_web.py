@@ -135,6 +135,20 @@ def test_waits_double_and_heed_retry_after(fetch, server, archive, monkeypatch):
     assert waits == [1, 2, 30, pytest.approx(100, abs=10), retries.LONGEST_WAIT, 32]
 
 
+def test_the_hubs_rate_limit_is_waited_out(fetch, server, archive, monkeypatch):
+    waits = []
+    monkeypatch.setattr(retries, "_wait", lambda seconds, _: waits.append(seconds))
+    fetch(server.put("a.zip", [Reply(429, {"RateLimit": '"resolvers";r=0;t=280'}), archive]))
+    assert waits == [280]
+
+
+def test_a_proxy_of_an_unknown_kind_is_named(fetch, server, archive, monkeypatch):
+    monkeypatch.setenv("all_proxy", "socks://127.0.0.1:9")
+    monkeypatch.setattr(web, "_client", web._client.__wrapped__)
+    with pytest.raises(UserError, match="socks5://"):
+        fetch(server.put("a.zip", archive))
+
+
 def test_a_stop_ends_a_long_wait(fetch, server):
     def check():
         if server.requests:
