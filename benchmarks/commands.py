@@ -65,7 +65,8 @@ def _timed(folder: Path, clips: Path, times: int, bundle: Path, exported: Path) 
 
 
 def rows(folder: Path) -> Iterator[Row]:
-    if not (clips := Path(os.environ.get("TRACKPIPE_CLIPS") or folder / "clips")).exists():
+    clips = Path((given := os.environ.get("TRACKPIPE_CLIPS")) or folder / "clips")
+    if not given:
         generated.write_clips(clips, count=10, frames=100, seed=0)
     bundle = write_accepting(folder / "bundle", "gfetrack", "small")
     exported = write_exported(

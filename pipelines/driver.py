@@ -21,12 +21,6 @@ def open_log(workspace: Workspace) -> None:
     terminal.divert_noise(logs / f"{datetime.now():%Y-%m-%dT%H-%M-%S}.log")
 
 
-def listen() -> Stop:
-    stop = Stop()
-    stop.on_signals()
-    return stop
-
-
 def work(title: str, workspace: Workspace, params: Params, agenda: Agenda, stop: Stop) -> None:
     """Runs the agenda as one flow, with the workspace's services, under an MLflow run of this title."""
     terminal.err.print(f"Starting the services. Their log is {terminal.log_file}")

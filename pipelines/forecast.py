@@ -32,6 +32,11 @@ def asked_for(params: Params) -> dict[str, dict[str, float]]:
     return {stage: wanted for stage, (_, wanted, _) in _trainings(params).items() if wanted}
 
 
+def sampled(params: Params) -> list[dict[str, float]]:
+    """The weights that each training really samples by."""
+    return [params.mixture(wanted) for _, wanted, _ in _trainings(params).values()]
+
+
 def require_training_data(params: Params) -> None:
     if not params.shares():
         remedy = "There is nothing to train on. Add it with `trackpipe data add NAME FOLDER --role train`."

@@ -7,6 +7,7 @@ from pipelines.agenda import Agenda, Pipeline, Step, preview
 from pipelines.graph import Graph
 from pipelines.registry import registration
 from pipelines.registry.registration import Standing
+from pipelines.services.processes import listen
 from pipelines.workspace import FORMAT, Workspace, params_file, pins
 from pipelines.workspace.params import Params
 from pipelines.workspace.saving import save
@@ -26,7 +27,7 @@ def run(
             forecast.refuse_if_costly(forecast.multiply_adds(params, list(preview(graph, chosen))))
         undo.pop_all()
         driver.open_log(workspace)
-        stop = driver.listen()
+        stop = listen()
         pipeline = Pipeline(workspace, params, graph)
         agenda = Agenda(pipeline.steps(targets))
         if agenda.due:
@@ -77,7 +78,7 @@ def run_stage(workspace: Workspace, name: str) -> None:
         ):
             raise UserError("params.yaml changed which stages there are. Run `dvc repro` again.")
         driver.open_log(workspace)
-        stop = driver.listen()
+        stop = listen()
         with Graph.open(workspace, params.storage) as graph:
             if name not in graph.select([name]):
                 raise UserError(f"Name one stage, such as {graph.select([name])[-1]}.")

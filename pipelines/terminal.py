@@ -103,3 +103,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def print_json(value: object) -> None:
     out.print(json.dumps(value, indent=1))
+
+
+def print_result(as_json: bool, value: object, *lines: str) -> None:
+    print_json(value) if as_json else out.print(*lines, sep="\n")

@@ -10,6 +10,7 @@ from pipelines.agenda import Pipeline, Step, preview
 from pipelines.graph import Graph
 from pipelines.job import Job
 from pipelines.journal import Journal
+from pipelines.services.processes import listen
 from pipelines.stages import benchmarks, tracks
 from pipelines.workspace import Workspace, params_file
 from pipelines.workspace.saving import save
@@ -40,7 +41,7 @@ def tune(workspace: Workspace, tracker: str, trials: int) -> Outcome:
             if preview(graph, graph.select([f"bundle@{tracker}"])):
                 raise UserError(f"{tracker} is not up to date. Run `trackpipe run bundle@{tracker}` first.")
             driver.open_log(workspace)
-            stop, journal = driver.listen(), Journal(workspace, params.project)
+            stop, journal = listen(), Journal(workspace, params.project)
             name, searched = f"tune@{tracker}", {"trials": trials, **params.model_dump(include={tracker})}
             with journal.run(name, searched) as run_id, terminal.progress(name) as advance:
                 log = partial(journal.log, run_id)

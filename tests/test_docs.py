@@ -54,6 +54,13 @@ def test_a_commands_help_has_an_example_of_it(path):
     assert path in accepted(COMMANDS[path].help.partition("Example: ")[2])
 
 
+def test_only_the_commands_that_serve_until_stopped_lack_json():
+    lacking = {
+        path for path, command in COMMANDS.items() if "as_json" not in [p.name for p in command.params]
+    }
+    assert lacking == {("ui",), ("cluster", "head"), ("cluster", "join")}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_commands_are_accepted_and_its_links_lead_somewhere(page, monkeypatch):
     monkeypatch.setenv("RAY_ADDRESS", "127.0.0.1:6379")

@@ -86,7 +86,7 @@ def _furnish(home: Workspace, workspace: Workspace, trial: Trial, scanned: dict[
         file(name) for name in trial.params.datasets for file in (manifests.file, sources.checksums_file)
     )
     (root / pins.NOTHING).touch()
-    for file in ("dvc.yaml", "params.yaml", "dvc.lock", *records):
+    for file in ("dvc.yaml", "params.yaml", "dvc.lock", *records, *_own_variables(home)):
         if (home.root / file).exists():
             (root / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(home.root / file, root / file)
@@ -95,6 +95,13 @@ def _furnish(home: Workspace, workspace: Workspace, trial: Trial, scanned: dict[
     upgrade(workspace)
     if trial.tunings:
         _add_tuned_stages(root, trial)
+
+
+def _own_variables(home: Workspace) -> list[str]:
+    """The files in the workspace that a user has added to the `vars` of dvc.yaml."""
+    listed = YAML(typ="safe").load(home.root / "dvc.yaml")["vars"]
+    files = (entry.partition(":")[0] for entry in listed if isinstance(entry, str) and entry != "pins.yaml")
+    return [file for file in files if (home.root / file).resolve().is_relative_to(home.root.resolve())]
 
 
 def _add_tuned_stages(root: Path, trial: Trial) -> None:

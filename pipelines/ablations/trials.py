@@ -9,6 +9,7 @@ from pipelines import driver, forecast, terminal
 from pipelines.ablations import sandbox
 from pipelines.ablations.trial import Trial
 from pipelines.agenda import Agenda, Pipeline
+from pipelines.services.processes import listen
 from pipelines.workspace import Workspace
 
 
@@ -29,7 +30,7 @@ class Trials:
         if not at_any_cost:
             forecast.refuse_if_costly(self._work())
         if self.agenda.due:
-            driver.work(title, self.home, next(iter(self.pipelines)).params, self.agenda, driver.listen())
+            driver.work(title, self.home, next(iter(self.pipelines)).params, self.agenda, listen())
         else:
             terminal.err.print("Nothing to run: every stage was made before.")
         return {trial: pipeline.workspace.root for trial, pipeline in self.pipelines.items()}

@@ -48,6 +48,8 @@ def _settings(base: Params, assignments: list[str]) -> Params:
                 f"a variant can change {tracker}.*, store.* and a training set's weight, not {key}."
             )
     params = params_file.changed(base.model_dump(), assignments, "a variant")
+    if params.shares() != base.shares() and forecast.sampled(params) == forecast.sampled(base):
+        raise UserError(f"{tracker} has weights of its own, so change {tracker}.sampling.datasets instead.")
     for stage, wanted in forecast.asked_for(params).items():
         missing = ", ".join(name for name in wanted if name not in params.shares())
         if missing and wanted != forecast.asked_for(base).get(stage):

@@ -3,15 +3,13 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from pipelines import terminal
-from pipelines.cli.options import Json, Yes
+from pipelines.cli.options import Json, TrackerName, Yes
 from pipelines.workspace import Workspace
 from tracking import trackers
-from tracking.trackers import TRACKERS
 
-Tracker = Annotated[str, Argument(metavar="TRACKER", help=f"{' or '.join(trackers.TRACKERS)}.")]
 Seeds = Annotated[int, Option(min=1, metavar="N", help="Train with so many seeds, from the workspace's up.")]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting for every row.")
@@ -21,7 +19,7 @@ _PRESET = Option(metavar="demo|small|paper", help="Start from this preset's sett
 
 
 def ablate(
-    tracker: Tracker,
+    tracker: TrackerName,
     texts: Annotated[
         list[str],
         Option("--variant", metavar="'NAME: KEY=VALUE ...'", help="A row of the table. May be repeated."),
@@ -48,7 +46,7 @@ def ablate(
 
     workspace = Workspace.find()
     # From a champion that was trained with a part, a variant without it would prove nothing.
-    afresh = [] if preset == "finetune" else [f"{name}.finetune.parent=null" for name in TRACKERS]
+    afresh = [] if preset == "finetune" else [f"{name}.finetune.parent=null" for name in trackers.TRACKERS]
     base = params_file.read(workspace, preset, [*afresh, *_for_one(tracker, settings)])
     forecast.require_training_data(base)
     comparison = Comparison(variants.parse(base, texts), seeds)
@@ -65,7 +63,7 @@ def ablate(
 
 
 def paper(
-    tracker: Tracker,
+    tracker: TrackerName,
     seeds: Seeds = 1,
     preset: Annotated[str, _PRESET] = "paper",
     settings: Settings = None,
@@ -100,7 +98,7 @@ def paper(
         terminal.print_json(result | {"stages": stages} if dry_run else result)
         return
     if dry_run:
-        _print_stages(stages, as_json)
+        _print_stages(stages, as_json=False)
     tables.print_reproduction(cells, notes, seeds)
 
 
@@ -110,7 +108,5 @@ def _for_one(tracker: str, settings: list[str] | None) -> list[str]:
 
 
 def _print_stages(stages: list[str], as_json: bool) -> None:
-    if as_json:
-        terminal.print_json({"stages": stages})
-    else:
-        terminal.out.print("\n".join(f"{stage}: would run" for stage in stages) or "Nothing to run.")
+    lines = [f"{stage}: would run" for stage in stages] or ["Nothing to run."]
+    terminal.print_result(as_json, {"stages": stages}, *lines)

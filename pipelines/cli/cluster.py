@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 
 from pipelines import cluster
 from pipelines.services import ports
-from pipelines.services.processes import Stop
+from pipelines.services.processes import listen
 
 app = Typer(help="Make this machine a node of a Ray cluster.", no_args_is_help=True)
 
@@ -32,7 +32,7 @@ def head(
     """
     from pipelines.cluster import node
 
-    node.lead(host, port, node.Offer(name or socket.gethostname(), cpus, gpus, _folder(folder)), _stop())
+    node.lead(host, port, node.Offer(name or socket.gethostname(), cpus, gpus, _folder(folder)), listen())
 
 
 @app.command()
@@ -49,14 +49,8 @@ def join(
     """
     from pipelines.cluster import node
 
-    node.join(address, node.Offer(name or socket.gethostname(), cpus, gpus, _folder(folder)), _stop())
+    node.join(address, node.Offer(name or socket.gethostname(), cpus, gpus, _folder(folder)), listen())
 
 
 def _folder(given: Path | None) -> Path:
     return given or cluster.own_cache()
-
-
-def _stop() -> Stop:
-    stop = Stop()
-    stop.on_signals()
-    return stop

@@ -161,7 +161,7 @@ def exclude(
 
 
 @app.command()
-def remove(name: Name) -> None:
+def remove(name: Name, as_json: Json = False) -> None:
     """Take a dataset out of the workspace. Its source stays.
 
     Example: trackpipe data remove harbour
@@ -169,9 +169,10 @@ def remove(name: Name) -> None:
     from pipelines.workspace import datasets
 
     download = datasets.remove(Workspace.find(), name)
-    terminal.out.print(f"Removed {name}. Its source files are untouched.")
+    told = [f"Removed {name}. Its source files are untouched."]
     if download:
-        terminal.out.print(f"Its unpacked copy is kept for next time. To free the space, delete {download}")
+        told.append(f"Its unpacked copy is kept for next time. To free the space, delete {download}")
+    terminal.print_result(as_json, {"name": name, "kept": download and str(download)}, *told)
 
 
 def _cell(key: str, value: object) -> str:

@@ -3,17 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from pipelines import terminal
 from pipelines.cli import references
-from pipelines.cli.options import Json
+from pipelines.cli.options import Json, Reference
 
 
 def export(
-    reference: Annotated[
-        str, Argument(metavar="REF", help="A bundle's folder, fqtrack, fqtrack/3 or fqtrack@candidate.")
-    ],
+    reference: Reference,
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder, or an earlier export.")],
     int8: Annotated[
         bool, Option("--int8", help="Quantise, unless that costs more than 0.01 of validation AUC.")

@@ -49,7 +49,9 @@ def models(as_json: Json = False) -> None:
 
 
 def promote(
-    reference: Annotated[str, Argument(metavar="REF", help="fqtrack/3 or fqtrack@candidate.")], why: Why = ""
+    reference: Annotated[str, Argument(metavar="REF", help="fqtrack/3 or fqtrack@candidate.")],
+    why: Why = "",
+    as_json: Json = False,
 ) -> None:
     """Make a version its tracker's champion, whatever the gate said.
 
@@ -58,10 +60,11 @@ def promote(
     registry = open_registry()
     from pipelines.registry import by_hand
 
-    terminal.out.print(by_hand.promote(registry, registry.find(reference), why))
+    version = registry.find(reference)
+    _print_standing(registry, version.tracker, by_hand.promote(registry, version, why), as_json)
 
 
-def rollback(name: TrackerName, why: Why = "") -> None:
+def rollback(name: TrackerName, why: Why = "", as_json: Json = False) -> None:
     """Bring back the champion before this one. Automatic promotion then waits for `release`.
 
     Example: trackpipe rollback fqtrack --why "it drifts on the harbour camera"
@@ -69,10 +72,10 @@ def rollback(name: TrackerName, why: Why = "") -> None:
     registry = open_registry()
     from pipelines.registry import by_hand
 
-    terminal.out.print(by_hand.rollback(registry, name, why))
+    _print_standing(registry, name, by_hand.rollback(registry, name, why), as_json)
 
 
-def release(name: TrackerName, why: Why = "") -> None:
+def release(name: TrackerName, why: Why = "", as_json: Json = False) -> None:
     """Let the gate promote again after a rollback.
 
     Example: trackpipe release fqtrack --why "the labels are mended"
@@ -80,10 +83,10 @@ def release(name: TrackerName, why: Why = "") -> None:
     registry = open_registry()
     from pipelines.registry import by_hand
 
-    terminal.out.print(by_hand.release(registry, name, why))
+    _print_standing(registry, name, by_hand.release(registry, name, why), as_json)
 
 
-def accept_labels(name: TrackerName, why: Why = "") -> None:
+def accept_labels(name: TrackerName, why: Why = "", as_json: Json = False) -> None:
     """Agree to the changed labels of gate sequences, which the gate has named.
 
     Example: trackpipe accept-labels fqtrack --why "tightened the boxes"
@@ -91,7 +94,15 @@ def accept_labels(name: TrackerName, why: Why = "") -> None:
     registry = open_registry()
     from pipelines.registry import by_hand
 
-    terminal.out.print(by_hand.accept_labels(registry, name, why))
+    _print_standing(registry, name, by_hand.accept_labels(registry, name, why), as_json)
+
+
+def _print_standing(registry: Registry, name: str, message: str, as_json: bool) -> None:
+    from pipelines.registry import CHAMPION
+
+    aliases = registry.aliases(name)
+    standing = {"name": name, "champion": aliases.number(CHAMPION), "held": bool(aliases.hold())}
+    terminal.print_result(as_json, standing | {"message": message}, message)
 
 
 def open_registry() -> Registry:

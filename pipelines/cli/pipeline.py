@@ -37,19 +37,21 @@ def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("demo"), as_j
     )
 
 
-def init(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path()) -> None:
+def init(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path(), as_json: Json = False) -> None:
     """Make a workspace with no datasets.
 
     Example: trackpipe init harbour
     """
     from pipelines.workspace.create import create
 
-    if is_workspace(folder):
-        terminal.out.print(f"{folder.resolve()} is a workspace already.")
-        return
-    workspace = create(folder)
-    terminal.out.print(f"Made a workspace in {workspace.root}. There, add a dataset and train:")
-    terminal.out.print(f"  {_command()} data add clips FOLDER --role train\n  {_command()} run")
+    if is_new := not is_workspace(folder):
+        told = (
+            f"Made a workspace in {create(folder).root}. There, add a dataset and train:\n"
+            f"  {_command()} data add clips FOLDER --role train\n  {_command()} run"
+        )
+    else:
+        told = f"{folder.resolve()} is a workspace already."
+    terminal.print_result(as_json, {"workspace": str(folder.resolve()), "new": is_new}, told)
 
 
 def run(

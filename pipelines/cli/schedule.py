@@ -27,13 +27,14 @@ def add(
     repository: Annotated[
         str | None, Option(metavar="URL", help="By default git's origin or, without one, this workspace.")
     ] = None,
+    as_json: Json = False,
 ) -> None:
     """Add a schedule, or replace one. Each tick runs what is committed at the ref, in its own checkout.
 
     Example: trackpipe schedule add nightly --cron "0 2 * * *" --timezone Europe/Berlin --ref main
     """
     (schedules := _schedules()).add(name, cron, timezone, ref, repository)
-    _print(schedules)
+    _print(schedules, as_json)
 
 
 @app.command("list")
@@ -42,13 +43,14 @@ def list_(as_json: Json = False) -> None:
 
     Example: trackpipe schedule list
     """
-    schedules = _schedules()
-    terminal.print_json(schedules.described()) if as_json else _print(schedules)
+    _print(_schedules(), as_json)
 
 
 @app.command()
 def trigger(
-    name: Name = USUAL, wait: Annotated[bool, Option("--wait", help="Show its log, and its result.")] = False
+    name: Name = USUAL,
+    wait: Annotated[bool, Option("--wait", help="Show its log, and its result.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Start a tick now.
 
@@ -58,38 +60,41 @@ def trigger(
     terminal.err.print(f"The tick {run.name} is queued. {_workers()}")
     if wait:
         state = schedules.follow(run, terminal.err.print)
-        terminal.out.print(f"{state.name}. {state.message}")
-        raise Exit(state.is_failed() or state.is_crashed())
+        result = {"tick": run.name, "state": state.name, "message": state.message}
+        terminal.print_result(as_json, result, f"{state.name}. {state.message}")
+        raise Exit(not state.is_completed())
+    if as_json:
+        terminal.print_json({"tick": run.name, "state": run.state_name, "message": None})
 
 
 @app.command()
-def pause(name: Name = USUAL) -> None:
+def pause(name: Name = USUAL, as_json: Json = False) -> None:
     """Stop a schedule from firing. A tick that is running goes on.
 
     Example: trackpipe schedule pause nightly
     """
     _schedules().pause(name, True)
-    terminal.out.print(f"{name} is paused.")
+    terminal.print_result(as_json, {"name": name, "paused": True}, f"{name} is paused.")
 
 
 @app.command()
-def resume(name: Name = USUAL) -> None:
+def resume(name: Name = USUAL, as_json: Json = False) -> None:
     """Let a paused schedule fire again.
 
     Example: trackpipe schedule resume nightly
     """
     _schedules().pause(name, False)
-    terminal.out.print(f"{name} fires again.")
+    terminal.print_result(as_json, {"name": name, "paused": False}, f"{name} fires again.")
 
 
 @app.command()
-def remove(name: Name = USUAL) -> None:
+def remove(name: Name = USUAL, as_json: Json = False) -> None:
     """Remove a schedule. Its versions stay, as does its checkout on the worker.
 
     Example: trackpipe schedule remove nightly
     """
     _schedules().remove(name)
-    terminal.out.print(f"Removed {name}.")
+    terminal.print_result(as_json, {"name": name}, f"Removed {name}.")
 
 
 def _schedules() -> Schedules:
@@ -99,8 +104,12 @@ def _schedules() -> Schedules:
     return Schedules(workspace)
 
 
-def _print(schedules: Schedules) -> None:
-    for one in (described := schedules.described()):
+def _print(schedules: Schedules, as_json: bool) -> None:
+    described = schedules.described()
+    if as_json:
+        terminal.print_json(described)
+        return
+    for one in described:
         paused = " It is paused." * one["paused"]
         terminal.out.print('{name}: {ref} of {repository}, at "{cron}" in {timezone}.'.format(**one) + paused)
         if last := one["last"]:
@@ -112,4 +121,4 @@ def _print(schedules: Schedules) -> None:
 def _workers() -> str:
     if online := prefect_team.workers(prefect_team.POOL):
         return f"Workers online: {online}."
-    return "No worker is online: start one with `trackpipe services start worker`."
+    return "No worker is online: on the services' machine, run `trackpipe services start worker`."

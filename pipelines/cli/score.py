@@ -73,6 +73,7 @@ def pack(
     benchmark: Server,
     dataset: Annotated[Path, Option(metavar="DIR", help="The test set, whose images give the lengths.")],
     out: Annotated[Path, Option(metavar="FILE.zip", help="The archive to write.")],
+    as_json: Json = False,
 ) -> None:
     """Build a server's archive from any tracker's result files, and check it.
 
@@ -90,7 +91,8 @@ def pack(
         raise UserError("--out must not be the results themselves. Choose another name.")
     test = Benchmark(benchmark, layouts.read(dataset, benchmark, "test"))
     runs = ResultFolder(results, benchmark).read(test.sequences, timed=bool(test.rules.time_file))
-    terminal.out.print(*submission.write(out, test, runs), sep="\n")
+    notes = submission.write(out, test, runs)
+    terminal.print_result(as_json, {"archive": str(out), "notes": notes}, *notes)
 
 
 @submission.command()

@@ -35,6 +35,9 @@ Ports = Annotated[list[str] | None, Option("--port", metavar="NAME=NUMBER", help
 FreePorts = Annotated[bool, Option("--free-ports", help="Give a new folder any ports that are free.")]
 Cpus = Annotated[int | None, Option(min=0, metavar="N", help="How many the Ray head offers.")]
 
+_OVERRIDING = ("AWS_ENDPOINT_URL_S3", "AWS_SECURITY_TOKEN", "AWS_SESSION_TOKEN")
+"""Left over from another S3 server, these would be used along with ours, or in its place."""
+
 
 @app.command()
 def start(
@@ -44,6 +47,7 @@ def start(
     ports: Ports = None,
     free_ports: FreePorts = False,
     cpus: Cpus = None,
+    as_json: Json = False,
 ) -> None:
     """Start services in the background, with those that they need. The folder remembers the options.
 
@@ -52,19 +56,20 @@ def start(
     team = _team(folder)
     team.configure(host, _numbered(ports), cpus, free_ports)
     team.start(names or (), lambda name: terminal.err.print(f"{name} is running."))
-    _print_status(team)
-    option = f" --folder {shlex.quote(str(team.folder))}" if folder else ""
-    terminal.out.print(f'To use them: eval "$(trackpipe services env{option})"')
+    _print_status(team, as_json)
+    if not as_json:
+        option = f" --folder {shlex.quote(str(team.folder))}" if folder else ""
+        terminal.out.print(f'To use them: eval "$(trackpipe services env{option})"')
 
 
 @app.command()
-def stop(names: Names = None, folder: Folder = None) -> None:
+def stop(names: Names = None, folder: Folder = None, as_json: Json = False) -> None:
     """Stop services. Their data stays.
 
     Example: trackpipe services stop mlflow
     """
     (team := _team(folder)).stop(names or ())
-    _print_status(team)
+    _print_status(team, as_json)
 
 
 @app.command()
@@ -73,20 +78,18 @@ def status(folder: Folder = None, as_json: Json = False) -> None:
 
     Example: trackpipe services status
     """
-    if as_json:
-        terminal.print_json(_team(folder).status())
-    else:
-        _print_status(_team(folder))
+    _print_status(_team(folder), as_json)
 
 
 @app.command()
-def env(folder: Folder = None) -> None:
+def env(folder: Folder = None, as_json: Json = False) -> None:
     """Print the variables that lead a shell to the services. They include the credentials.
 
     Example: eval "$(trackpipe services env)"
     """
-    for name, value in _team(folder).variables().items():
-        terminal.out.print(f"export {name}={shlex.quote(value)}")
+    variables = _team(folder).variables() | {name: "" for name in _OVERRIDING if os.environ.get(name)}
+    lines = (f"export {name}={value and shlex.quote(value)}" for name, value in variables.items())
+    terminal.print_result(as_json, variables, *lines)
 
 
 @app.command()
@@ -96,6 +99,7 @@ def configure(
     ports: Ports = None,
     free_ports: FreePorts = False,
     cpus: Cpus = None,
+    as_json: Json = False,
 ) -> None:
     """Write the settings and credentials, and start nothing. Prints the file, which Compose can read.
 
@@ -103,8 +107,8 @@ def configure(
     """
     from pipelines.team.settings import FILE
 
-    settings = _team(folder).configure(host, _numbered(ports), cpus, free_ports)
-    terminal.out.print(str(settings.folder / FILE))
+    file = str(_team(folder).configure(host, _numbered(ports), cpus, free_ports).folder / FILE)
+    terminal.print_result(as_json, {"file": file}, file)
 
 
 def _team(folder: Path | None) -> Team:
@@ -121,7 +125,10 @@ def _numbered(ports: list[str] | None) -> dict[str, int]:
         raise UserError("Give --port as NAME=NUMBER, such as mlflow=5001.") from error
 
 
-def _print_status(team: Team) -> None:
+def _print_status(team: Team, as_json: bool) -> None:
+    if as_json:
+        terminal.print_json(team.status())
+        return
     columns = ["name", "state", "address", "pid"]
     terminal.print_table(columns, ([service[key] or "" for key in columns] for service in team.status()))
     terminal.out.print(f"Logs: {team.folder / 'logs'}")

@@ -2,17 +2,17 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from pipelines import terminal
-from pipelines.cli.options import Json
+from pipelines.cli.options import Json, TrackerName
 from pipelines.workspace import Workspace
 
 _ROWS_SHOWN = 8
 
 
 def tune(
-    tracker: Annotated[str, Argument(metavar="TRACKER")],
+    tracker: TrackerName,
     trials: Annotated[int, Option(min=1, max=1000, help="How many settings to try.")] = 24,
     as_json: Json = False,
 ) -> None:

@@ -10,6 +10,7 @@ from pipelines.registry import SNAPSHOT, lineage
 from pipelines.registry.versions import Registry
 from pipelines.reproduce.comparison import Outcome, compared
 from pipelines.reproduce.inputs import fetch_data, settle
+from pipelines.services.processes import listen
 from pipelines.shards import Shards
 from pipelines.workspace import Workspace, params_file
 from tracking.errors import UserError
@@ -75,5 +76,5 @@ def reproduce(home: Workspace, reference: str) -> Outcome:
                 )
             target = f"{'bundle' if made['deterministic'] else 'evaluate'}@{tracker}"
             agenda = Agenda(pipeline.steps([target]))
-            driver.work(f"reproduce {version}", home, params, agenda, driver.listen())
+            driver.work(f"reproduce {version}", home, params, agenda, listen())
         return compared(registry, version, made, workspace.root, changes)

@@ -23,6 +23,7 @@ def start(workspace: Workspace, port: int, stop: Stop) -> str:
             *(sys.executable, "-P", "-m", "mlflow", "server", "--workers", "1"),
             *("--host", ports.LOOPBACK, "--port", str(port)),
             *("--backend-store-uri", mlflow_store.local_uri(workspace)),
+            "--uvicorn-opts=--lifespan=off",  # Its start-up hook would call Docker.
         ],
         cwd=mlflow_store.folder(workspace),
         env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"},

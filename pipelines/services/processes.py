@@ -47,6 +47,12 @@ class Stop:
         self.request(Interrupted(number))
 
 
+def listen() -> Stop:
+    stop = Stop()
+    stop.on_signals()
+    return stop
+
+
 def collect_garbage_seldom() -> None:
     """Importing the stack makes millions of objects, and looking through them takes a fifth of that time."""
     gc.set_threshold(100_000)

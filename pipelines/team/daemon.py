@@ -19,7 +19,7 @@ STOP_SECONDS = 30
 _MARK = "TRACKPIPE_DAEMON"
 # A shell makes its background jobs ignore SIGINT, with which Prefect's worker stops itself.
 _IN_BACKGROUND = '/usr/bin/env --default-signal=INT,QUIT "$@" >&2 & echo $!'
-_CLOCK_SLACK_SECONDS = 2  # A process's start time shifts as the clock is corrected.
+_CLOCK_SLACK_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,7 @@ class Daemon:
         self.log.parent.mkdir(exist_ok=True)
         if self.log.exists():
             self.log.replace(self.log.with_suffix(".previous.log"))
-        write_json(
-            self._record, {"pid": os.getpid(), "since": 0, "mark": mark}
-        )  # In case this one is killed.
+        write_json(self._record, {"pid": os.getpid(), "since": 0, "mark": mark})  # In case this is killed.
         with self.log.open("ab") as log:
             pid = subprocess.check_output(
                 ["/bin/sh", "-c", _IN_BACKGROUND, "-", *command.arguments],
@@ -64,7 +62,9 @@ class Daemon:
         with suppress(FileNotFoundError, psutil.NoSuchProcess):
             record = read_json(self._record)
             process = psutil.Process(record["pid"])
-            if abs(process.create_time() - record["since"]) < _CLOCK_SLACK_SECONDS and _alive([process]):
+            # A start time shifts as the clock is set, and a process can write over its environment.
+            is_as_old = abs(process.create_time() - record["since"]) < _CLOCK_SLACK_SECONDS
+            if (is_as_old or _bears(process, record["mark"])) and _alive([process]):
                 return process
         return None
 
@@ -76,11 +76,7 @@ class Daemon:
         if process := self.process():
             with suppress(psutil.NoSuchProcess):
                 found = {process, *process.children(recursive=True)}
-        for other in map(_existing, psutil.pids()):
-            with suppress(psutil.Error):
-                if other and other.pid != os.getpid() and other.environ().get(_MARK) == mark:
-                    found.add(other)
-        return found
+        return found | {other for other in psutil.process_iter() if _bears(other, mark)}
 
     def stop(self, number: signal.Signals) -> bool:
         """Asks first, and kills what is left. False if it wasn't started."""
@@ -94,10 +90,10 @@ class Daemon:
         return True
 
 
-def _existing(pid: int) -> psutil.Process | None:
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid)
-    return None
+def _bears(process: psutil.Process, mark: str) -> bool:
+    with suppress(psutil.Error):
+        return process.pid != os.getpid() and process.environ().get(_MARK) == mark
+    return False
 
 
 def _end(processes: Iterable[psutil.Process], number: signal.Signals) -> None:

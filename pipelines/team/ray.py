@@ -12,7 +12,7 @@ from pipelines.team.settings import Settings
 
 def _command(settings: Settings, home: Path) -> Command:
     arguments = [
-        *(*PYTHON, "-c", "from pipelines.cli import main; main()", "cluster", "head"),
+        *(*PYTHON, "-m", "pipelines", "cluster", "head"),
         *(f"--host={settings.host}", f"--port={settings.ports['ray']}", f"--folder={home}"),
         *([] if settings.cpus is None else [f"--cpus={settings.cpus}"]),
     ]

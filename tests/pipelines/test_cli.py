@@ -74,6 +74,27 @@ def test_help_imports_nothing_heavy(shell):
     assert "typer" in imported and not imported & {"dvc", "numpy", "torch"}
 
 
+def test_ctrl_c_during_the_imports_prints_no_traceback(shell):
+    process = shell.start("trackpipe", "models", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    next(line for line in process.stderr if "typer" in line)
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in process.communicate()[1] and process.returncode in (-signal.SIGINT, 130)
+
+
+def test_commands_that_change_things_answer_in_json(shell, clips):
+    def answer(*command):
+        return json.loads(shell.trackpipe(*command, "--json").stdout)
+
+    assert answer("init") == {"workspace": str(shell.folder), "new": False}
+    assert answer("data", "add", "mine", clips, "--role=train")["sequences"] == 3
+    assert answer("data", "remove", "mine") == {"name": "mine", "kept": None}
+    assert answer("services", "configure", "--folder=team") == {
+        "file": str(shell.folder / "team/services.env")
+    }
+    assert answer("services", "env", "--folder=team")["RAY_ADDRESS"] == "127.0.0.1:6379"
+    assert {service["state"] for service in answer("services", "stop", "--folder=team")} == {"stopped"}
+
+
 def test_a_second_command_is_told_who_holds_the_workspace(workspace, shell):
     with workspace.locked():
         assert "in use by" in shell.trackpipe("run", code=1).stderr

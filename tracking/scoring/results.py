@@ -4,10 +4,12 @@ from dataclasses import dataclass, fields
 from enum import IntEnum
 from pathlib import Path
 from typing import Self
+from zipfile import BadZipFile
 
 import numpy as np
 
 from tracking.boxes import Array, first_visible, is_valid
+from tracking.errors import UserError
 from tracking.files import replacing
 
 
@@ -54,8 +56,11 @@ class Result:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        with np.load(path) as file:
-            return cls(**{key: file[key].tolist() if key == "rejected" else file[key] for key in file})
+        try:
+            with np.load(path) as file:
+                return cls(**{key: file[key].tolist() if key == "rejected" else file[key] for key in file})
+        except (EOFError, ValueError, BadZipFile) as error:  # As after a power cut.
+            raise UserError(f"{path} is damaged. Delete it, and that sequence is tracked again.") from error
 
 
 Runs = list[Result]

@@ -36,6 +36,25 @@ def test_every_wrong_variant_is_named_in_one_error(base):
         assert cause in line
 
 
+def test_a_weight_that_no_training_would_heed_is_refused(having):
+    settings = ["trackers=gfetrack", "gfetrack.sampling.datasets={a: 1, b: 1}"]
+    base = params_file.read(having(a="clips train", b="clips train"), None, settings)
+    with pytest.raises(UserError, match="has weights of its own"):
+        variants.parse(base, ["datasets.a.weight=9"])
+
+
+def test_a_trial_has_the_files_of_the_users_own_variables(having, shell_in, clips):
+    shell = shell_in(having().root)
+    shell.trackpipe("data", "add", "a", clips, "--role", "train")
+    (shell.folder / "mine.yaml").write_text("colour: red")
+    graph = shell.folder / "dvc.yaml"
+    graph.write_text(graph.read_text().replace("  - pins.yaml\n", "  - pins.yaml\n  - mine.yaml\n", 1))
+    plan = shell.trackpipe(
+        "ablate", "gfetrack", "--variant=gfetrack.model.fsa=false", "--seeds=1", "--dry-run"
+    )
+    assert "train@gfetrack" in plan.stdout
+
+
 def test_differences_are_paired_and_equal_variants_share_their_trials(base, tmp_path):
     texts = ["on: fqtrack.model.ema=true", "off: fqtrack.model.ema=false"]
     comparison = Comparison(variants.parse(base, texts), seeds=2)

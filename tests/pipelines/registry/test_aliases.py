@@ -1,5 +1,6 @@
 """Changes of champion on the team's MLflow, by several people at once and by one who is killed."""
 
+import json
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -55,9 +56,8 @@ def test_people_who_promote_at_once_take_turns(connect):
 
 def test_a_rollback_records_who_and_why_and_holds_until_it_is_released(connect, shell):
     promote(registry := connect(), 2)
-    assert (
-        "fqtrack/1 is the champion again" in shell.trackpipe("rollback", "fqtrack", "--why", "dérive").stdout
-    )
+    told = json.loads(shell.trackpipe("rollback", "fqtrack", "--why", "dérive", "--json").stdout)
+    assert (told["champion"], told["held"]) == (1, True) and "the champion again" in told["message"]
     promote(registry, 3)
     hold = registry.aliases("fqtrack").hold()
     assert hold.why == "dérive" and "@" in hold.who

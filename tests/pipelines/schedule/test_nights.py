@@ -209,6 +209,6 @@ def test_a_dead_tick_keeps_no_slot_and_a_failed_one_is_reported(story, team, web
     git.run(story.shell.folder, "tag", "--delete", "nightly")
     assert "`git fetch` failed" in story.shell.trackpipe("schedule", "trigger", "--wait", code=1).stdout
     assert [post["event"] for post in webhook.posts] == ["failed"]
-    story.shell.trackpipe("schedule", "remove")
+    assert json.loads(story.shell.trackpipe("schedule", "remove", "--json").stdout) == {"name": "nightly"}
     assert "no schedule called" in story.shell.trackpipe("schedule", "pause", code=1).stderr
     assert "is no cron line" in story.shell.trackpipe("schedule", "add", "--cron", "daily", code=1).stderr

@@ -83,13 +83,22 @@ def test_a_service_that_ends_at_once_is_reported_with_its_last_words(own, tmp_pa
         own.start(["s3"])
 
 
-def test_a_stop_finds_what_a_crash_has_orphaned(own):
+def test_env_overrides_the_variables_of_another_s3_server(own):
+    own.configure()
+    theirs = {"AWS_SESSION_TOKEN": "secret", "AWS_ENDPOINT_URL_S3": "http://127.0.0.1:9"}
+    script = 'eval "$("$0" services env --folder "$1")"; echo "$AWS_SESSION_TOKEN,$AWS_ENDPOINT_URL_S3"'
+    command = ["sh", "-c", script, Path(sys.executable).with_name("trackpipe"), own.folder]
+    assert subprocess.check_output(command, env=os.environ | theirs) == b",\n"
+
+
+def test_a_stop_finds_what_a_crash_has_orphaned(own, monkeypatch):
     daemon = own.daemon("worker")
     daemon.home.mkdir()
     os.mkfifo(ready := daemon.home / "ready")
     daemon.start(Command(["sh", "-c", "setsid sleep 600 & echo > ready; wait"], dict(os.environ)))
     ready.read_text()
     family = daemon.family()
+    monkeypatch.setattr(psutil._pslinux, "boot_time", lambda: 0.0)  # As when the clock is set.
     daemon.process().send_signal(signal.SIGKILL)
     own.stop()
     assert len(family) == 2 and ended(family)

@@ -41,7 +41,7 @@ def test_score_reports_on_result_files_with_their_speed(tmp_path, monkeypatch, c
 
 def test_score_alone_does_not_pay_for_the_report(tmp_path):
     put(tmp_path / "one.txt", rows([BOX, BOX]))
-    command = [sys.executable, "-X", "importtime", "-c", "from pipelines.cli import main; main()", "score"]
+    command = [sys.executable, "-X", "importtime", "-m", "pipelines", "score"]
     options = ["--benchmark=otb", f"--annotations={tmp_path}", f"--results={tmp_path}"]
     imports = subprocess.run(command + options, capture_output=True, text=True, check=True).stderr
     assert "tracking.scoring" in imports and "tracking.report" not in imports and "matplotlib" not in imports
