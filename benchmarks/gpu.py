@@ -9,6 +9,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import cv2
 import torch
@@ -21,6 +22,7 @@ from tracking.datasets import generated
 from tracking.datasets.sequence import Sequence
 from tracking.loading import open_bundle
 from tracking.nn import replay
+from tracking.runtimes.on_torch import MIXED_PRECISION
 from tracking.sampling.mixture import Mixture, Source
 from tracking.training.loop import Training
 
@@ -31,9 +33,8 @@ BASELINE = "eager float32"
 
 @contextmanager
 def eager() -> Iterator[None]:
-    os.environ[replay.SWITCH] = "0"
-    yield
-    del os.environ[replay.SWITCH]
+    with patch.dict(os.environ, {replay.SWITCH: "0", MIXED_PRECISION: "0"}):
+        yield
 
 
 def step_milliseconds(name: str, mixture: Mixture, **changes: Any) -> float:

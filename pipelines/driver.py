@@ -61,4 +61,6 @@ def start_ray(steps: list[Step], stop: Stop) -> int:
         with shelf.probe(shared) as find:
             admission.require(find)
         terminal.err.print(f"The cluster has {room.offered()}.")
+    else:
+        admission.expect_a_worker(stop)
     return room.slots(steps[0].pipeline.params.compute)

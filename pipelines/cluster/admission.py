@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from threading import Thread
 from typing import Any
 
 import ray
 from ray import cloudpickle
 from ray.exceptions import RayError
 
-from pipelines import cluster
+from pipelines import cluster, terminal
 from pipelines.cluster import installation
 from pipelines.cluster.installation import Installation
+from pipelines.services.processes import Stop
 from tracking.errors import UserError, refuse
 
 ANSWER_SECONDS = 180
@@ -23,6 +25,16 @@ cloudpickle.register_pickle_by_value(installation)
 
 def require(check_store: Callable[[], None]) -> None:
     refuse(_REFUSAL, [f"{name}: {fault}" for name, fault in faults(check_store) if fault])
+
+
+def expect_a_worker(stop: Stop) -> None:
+    """Stops the run if no worker process comes up, as Ray would try for ever. It doesn't wait."""
+
+    def watch() -> None:
+        if not ray.wait([ray.remote(num_cpus=0)(lambda: None).remote()], timeout=ANSWER_SECONDS)[0]:
+            stop.request(UserError(f"Ray can't start a worker process. Mend what {terminal.log_file} names."))
+
+    Thread(target=watch, daemon=True).start()
 
 
 def faults(check_store: Callable[[], None]) -> list[tuple[str, str]]:

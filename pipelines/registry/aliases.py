@@ -19,7 +19,9 @@ from mlflow.exceptions import MlflowException
 
 from pipelines.registry import CANDIDATE, CHAMPION, lock
 from tracking.errors import UserError
+from tracking.files import require_format
 
+FORMAT = 1
 OUTCOME, REASON, REPLACED = "gate", "gate.reason", "replaced"
 """A version's tags: what the gate or a person made of it, why, and the champion that it last replaced."""
 MAX_REASON = 1000
@@ -105,12 +107,14 @@ class Aliases:
         return change
 
     def _tags(self) -> dict[str, str]:
-        return self._client.get_registered_model(self._name).tags
+        tags = self._client.get_registered_model(self._name).tags
+        require_format(int(tags.get("format", 1)), FORMAT, f"The registered model {self._name}")
+        return tags
 
 
 def create(client: MlflowClient, name: str) -> None:
     try:
-        client.create_registered_model(name)
+        client.create_registered_model(name, {"format": str(FORMAT)})
     except MlflowException as error:
         if error.error_code != "RESOURCE_ALREADY_EXISTS":
             raise

@@ -54,6 +54,8 @@ def _start_own() -> None:
         (state / "token").write_text(secrets.token_hex(32))
         os.environ.pop("RAY_AUTH_TOKEN", None)
         os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN_PATH=str(state / "token"))
+        # Workers that Ray starts ahead lack our variables, and it would wait for ever for one that dies.
+        os.environ.update(RAY_enable_worker_prestart="0", RAY_prestart_worker_first_driver="0")
         ray.init(
             address="local",
             include_dashboard=False,

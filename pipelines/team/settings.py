@@ -12,9 +12,9 @@ from typing import Self
 
 from pipelines.services.ports import LOOPBACK
 from tracking.errors import UserError
-from tracking.files import replacing
+from tracking.files import replacing, require_format
 
-FILE = "services.env"
+FILE, FORMAT = "services.env", 1
 USER = "trackpipe"
 PORTS = {
     "postgres": 5433,  # A system's own PostgreSQL has 5432.
@@ -65,6 +65,7 @@ class Settings:
             raise UserError(f"{folder} holds no services. Run `trackpipe services start`, or give --folder.")
         try:
             saved = dict(line.split("=", 1) for line in path.read_text().split())
+            require_format(int(saved.get("TRACKPIPE_FORMAT", 1)), FORMAT, path)
             return cls(
                 folder,
                 saved["TRACKPIPE_HOST"],
@@ -77,6 +78,7 @@ class Settings:
 
     def write(self) -> None:
         saved = {
+            "TRACKPIPE_FORMAT": FORMAT,
             "TRACKPIPE_HOST": self.host,
             "TRACKPIPE_CPUS": "" if self.cpus is None else self.cpus,
             **{_key(name, "PORT"): port for name, port in self.ports.items()},

@@ -5,6 +5,7 @@ import torch
 
 from benchmarks.stores import packed
 from tracking.datasets import generated
+from tracking.runtimes.on_torch import MIXED_PRECISION
 from tracking.sampling.mixture import Mixture, Source
 
 
@@ -25,6 +26,7 @@ def mixture(sequences, tmp_path_factory):
 
 
 @pytest.fixture
-def exact_float32():
+def exact_float32(monkeypatch):
+    monkeypatch.setenv(MIXED_PRECISION, "0")
     with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
         yield

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,8 @@ import sys
 import pytest
 
 from pipelines.cli import app
-from tests.tracking.datasets.writers import WRITERS, put, rows
+from tests.test_docs import blocks
+from tests.tracking.datasets.writers import WRITERS, lasot_sequence, put, rows, track
 from tests.tracking.scoring.cases import BOX, FAR, HALF
 from tracking.errors import UserError
 from tracking.files import read_json, write_json
@@ -95,6 +97,27 @@ def test_another_toolkits_results_are_packed_and_checked(trackpipe, tmp_path):
     assert trackpipe(*check, code=1)["problems"] == [
         "The server takes exactly 180 sequences, and the archive has 2."
     ]
+
+
+def test_the_guides_to_scoring_reports_and_submissions_run_as_written(trackpipe, tmp_path):
+    def follow(page, block, line, code=None):
+        example = blocks(page, "sh")[block].replace("~/", "").splitlines()[line]
+        return trackpipe(*shlex.split(example, comments=True)[1:], code=code)
+
+    lasot_sequence(tmp_path / "LaSOT/airplane/airplane-15")
+    put(tmp_path / "results/ATOM/airplane-15.txt", rows(track()))
+    assert "ATOM" in follow("docs/scoring.md", 0, 0)
+
+    for old, new in {"anno": "OTB100", "good": "DaSiamRPN", "=bad": "SiamBAN"}.items():
+        (tmp_path / old).rename(tmp_path / new)
+    follow("docs/report.md", 0, 1)
+    assert "SiamBAN" in (tmp_path / "out/index.html").read_text()
+
+    for name, boxes in WRITERS["got10k"](tmp_path / "GOT-10k")["test"].items():
+        put(tmp_path / f"results/mine/{name}.txt", rows([boxes[0]] * len(boxes)))
+        put(tmp_path / f"results/mine/{name}_time.txt", "0.1\n" * len(boxes))
+    assert "Upload upload.zip" in follow("docs/scoring.md", 1, 0)
+    assert "exactly 180 sequences" in follow("docs/scoring.md", 1, 1, code=1)
 
 
 @pytest.mark.parametrize(("protocol", "score"), [("uav123", "auc"), ("vot2018", "accuracy")])

@@ -10,10 +10,14 @@ import pytest
 from ruamel.yaml import YAML
 
 from pipelines.exporting.clips import videos
-from pipelines.registry import lineage
+from pipelines.registry import by_hand, lineage, registered_name
+from pipelines.registry.labels import Ledger
+from pipelines.registry.versions import Registry
 from pipelines.stages import exposure
+from pipelines.team import Team
 from pipelines.workspace import FORMAT, datasets, params_file, sources
 from pipelines.workspace.upgrade import GRAPH
+from tracking.errors import UserError
 
 STORED = Path(__file__).with_name("stored")
 OWN_STAGE = "\n  # Ours.\n  notify:\n    cmd: echo done\n"
@@ -69,3 +73,32 @@ def test_what_a_bundle_has_seen_and_a_lineage_open(tmp_path):
     assert made["format"] == lineage.FORMAT and lineage.tags(made)["deterministic"] == "True"
     assert params_file.changed(made["params"], [], "its lineage").gfetrack.training.steps == 500
     assert lineage.differences(made, made | {"deterministic": False}) == {"deterministic": (True, False)}
+
+
+def test_a_registered_model_opens_with_its_history_its_hold_and_its_labels(workspace):
+    stored, registry = json.loads((STORED / "registry-1.json").read_text()), Registry(workspace)
+    client, name = registry.client, registered_name(registry.project, "fqtrack")
+    run = client.create_run(registry.experiment()).info.run_id
+    client.log_dict(run, stored["labels.json"], "labels.json")
+    client.create_registered_model(name, stored["tags"] | {"labels": run})
+    for tags in stored["versions"]:
+        client.create_model_version(name, "s3://trackpipe/none", tags=tags)
+    client.set_registered_model_alias(name, "champion", "1")
+    aliases = registry.aliases("fqtrack")
+    assert [(change.action, change.champion) for change in aliases.history()] == [
+        ("promote", 1),
+        ("promote", 2),
+        ("rollback", 1),
+    ]
+    assert aliases.hold().why == "it drifts" and Ledger(registry, "fqtrack").awaiting() == ["b"]
+    assert [version.outcome for version in registry.versions("fqtrack")] == ["promoted", "promoted"]
+
+    client.set_registered_model_tag(name, "format", "2")
+    with pytest.raises(UserError, match="Upgrade trackpipe"):
+        by_hand.release(registry, "fqtrack", "")
+
+
+def test_the_settings_of_a_teams_services_open(tmp_path):
+    shutil.copyfile(STORED / "services-1.txt", tmp_path / "services.env")
+    variables = Team(tmp_path).variables()
+    assert (variables["RAY_ADDRESS"], variables["RAY_AUTH_TOKEN"]) == ("127.0.0.1:6379", "example-ray")

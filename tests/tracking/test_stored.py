@@ -1,4 +1,4 @@
-"""Earlier releases' bundles. An example has the config, the tensors' shapes, and what was tracked."""
+"""Earlier releases' files. A bundle's example has the config, the tensors' shapes, and what was tracked."""
 
 import json
 import zlib
@@ -6,9 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from safetensors.numpy import save_file
 
 import tracking
+from tracking.config import Schedule
+from tracking.training.loop import Training
+from tracking.training.task import Task
 
 
 def tracked(example, folder):
@@ -34,3 +38,22 @@ def tracked(example, folder):
 def test_an_earlier_bundle_tracks_as_it_did(file, tmp_path):
     example = json.loads(file.read_text())
     np.testing.assert_allclose(tracked(example, tmp_path), example["tracked"], rtol=1e-3)
+
+
+def training():
+    def task():
+        line = torch.nn.Linear(3, 1)
+        return Task(
+            line,
+            lambda rng, _data: {"x": rng.random(3, "f")},
+            lambda batch: {"error": (line(batch["x"]) - 1).square().mean()},
+        )
+
+    return Training(task, None, None, Schedule(steps=6, batch=2, rate=0.1, mixed_precision=False), 0, "cpu")
+
+
+def test_an_earlier_checkpoint_resumes_to_the_weights_of_an_unbroken_training():
+    unbroken, resumed = training(), training()
+    resumed.load_checkpoint(Path(__file__).with_name("stored") / "checkpoint-1.pt")
+    assert (len(list(unbroken.run())), len(list(resumed.run()))) == (6, 3)
+    torch.testing.assert_close(resumed.weights, unbroken.weights)

@@ -1,5 +1,6 @@
 """A tracker's networks on PyTorch."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
@@ -11,7 +12,10 @@ from torch import Tensor, nn
 
 from tracking.boxes import Array
 from tracking.nn import replay
+from tracking.nn.precision import has_bfloat16
 from tracking.nn.replay import Tensors
+
+MIXED_PRECISION = "TRACKPIPE_MIXED_PRECISION"
 
 _FOR_LATER_CALLS = ("tracker.encode", "evaluator.describe")
 
@@ -44,12 +48,17 @@ class NetworkRun:
     def __init__(self, networks: nn.Module, device: torch.device) -> None:
         self._networks, self._device = networks.to(device).eval(), device
         self._replay = replay.Replayer(device) if replay.is_used(device) else None
+        is_wanted = device.type == "cuda" and os.environ.get(MIXED_PRECISION) != "0"
+        self.bfloat16 = is_wanted and has_bfloat16(device)
+        """For the tracker, as in training. The gate's cues are small differences, and stay in float32."""
 
     @torch.no_grad()  # Inference mode would spoil the random state that all recordings share.
     def __call__(self, method: str, *arrays: Array | OnDevice) -> Any:
         def call(inputs: Tensors) -> Tensors:
-            result = attrgetter(method)(self._networks)(*(t.to(self._device) for t in inputs.values()))
-            return dict(enumerate(result if isinstance(result, tuple) else [result]))
+            is_mixed = self.bfloat16 and method.startswith("tracker.")
+            with torch.autocast(self._device.type, torch.bfloat16, is_mixed, cache_enabled=False):
+                result = attrgetter(method)(self._networks)(*(t.to(self._device) for t in inputs.values()))
+            return dict(enumerate(map(Tensor.float, result if isinstance(result, tuple) else [result])))
 
         given = dict(enumerate(a.tensor if isinstance(a, OnDevice) else torch.as_tensor(a) for a in arrays))
         outputs = (self._replay(method, call, given) if self._replay else call(given)).values()

@@ -17,7 +17,9 @@ from torch import Tensor, nn
 from tracking.boxes import Array
 from tracking.config import Schedule
 from tracking.errors import UserError
+from tracking.files import require_format
 from tracking.nn import replay
+from tracking.nn.precision import has_bfloat16
 from tracking.training import conditions, optimiser, ranks
 from tracking.training.curves import Point
 from tracking.training.feed import Feed
@@ -25,6 +27,7 @@ from tracking.training.meter import Meter
 from tracking.training.statistics import Statistics
 from tracking.training.task import Batch, Task
 
+CHECKPOINT_FORMAT = 1
 CURVE_POINTS = 20
 MAX_STEPS_PER_POINT = 1000
 MAX_VALIDATION_BATCHES = 24
@@ -71,7 +74,7 @@ class Training[Data]:
         self._statistics = Statistics(self.modules.train())
         self.weights = [weight for weight in self.modules.parameters() if weight.requires_grad]
         self.optimiser = optimiser.create(self.weights, set(self.task.slow), schedule)
-        self.bfloat16 = schedule.mixed_precision and _has_bfloat16(self.device)
+        self.bfloat16 = schedule.mixed_precision and has_bfloat16(self.device)
         self.conditions = [conditions.present(self.device, schedule.micro_batch, self.bfloat16)]
         """Several, if it was resumed under others."""
         self.step = 0
@@ -185,10 +188,12 @@ class Training[Data]:
     def save_checkpoint(self, file: Path | BinaryIO) -> None:
         """It holds only tensors and plain values, and can be saved after any step."""
         state = {"modules": self.modules.state_dict(), "optimiser": self.optimiser.state_dict()}
-        torch.save(state | {name: getattr(self, name) for name in (*_PROGRESS, "conditions")}, file)
+        state |= {name: getattr(self, name) for name in (*_PROGRESS, "conditions")}
+        torch.save({"format": CHECKPOINT_FORMAT, **state}, file)
 
     def load_checkpoint(self, file: Path | BinaryIO) -> None:
         state = torch.load(file, map_location=self.device, weights_only=True)
+        require_format(state.get("format", 1), CHECKPOINT_FORMAT, "The checkpoint")
         self.modules.load_state_dict(state["modules"])
         self.optimiser.load_state_dict(state["optimiser"])
         optimiser.align(self.optimiser)
@@ -205,9 +210,3 @@ def _draw[Data](
     sample: Callable[[np.random.Generator, Data], dict[str, Array]], data: Data, rng: np.random.Generator
 ) -> dict[str, Array]:
     return sample(rng, data)
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
