@@ -30,7 +30,7 @@ with Footage.at(Path(sys.argv[2])).open() as stream:
 """
 
 
-def _seconds(folder: Path, program: str, *arguments: str) -> float:
+def seconds(folder: Path, program: str, *arguments: str) -> float:
     command, began = [str(Path(sys.executable).with_name(program)), *arguments], time.perf_counter()
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return time.perf_counter() - began
@@ -60,8 +60,8 @@ def _timed(folder: Path, clips: Path, times: int, bundle: Path, exported: Path) 
     (folder / "bundle").symlink_to(bundle)
     (folder / "exported").symlink_to(exported)
     (workspace := folder / "workspace").mkdir()
-    found = {name: _seconds(workspace, "trackpipe", *line.split()) for name, line in lines.items()}
-    return found | {"Python API, int8": _seconds(folder, "python", "-c", _API, "exported", "video.mp4")}
+    found = {name: seconds(workspace, "trackpipe", *line.split()) for name, line in lines.items()}
+    return found | {"Python API, int8": seconds(folder, "python", "-c", _API, "exported", "video.mp4")}
 
 
 def rows(folder: Path) -> Iterator[Row]:

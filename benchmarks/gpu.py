@@ -22,7 +22,7 @@ from tracking.datasets import generated
 from tracking.datasets.sequence import Sequence
 from tracking.loading import open_bundle
 from tracking.nn import replay
-from tracking.runtimes.on_torch import MIXED_PRECISION
+from tracking.runtimes import MIXED_PRECISION
 from tracking.sampling.mixture import Mixture, Source
 from tracking.training.loop import Training
 

@@ -7,7 +7,7 @@ from typing import Self
 
 from pipelines import cluster
 from pipelines.workspace import fingerprint, scans
-from tracking import bundle
+from tracking import bundle, runtimes
 from tracking.files import forget_unused, sha256
 from tracking.scoring.benchmark import Benchmark
 from tracking.trackers import TRACKERS
@@ -17,7 +17,6 @@ _MODULES = (
     "tracking.runtimes.on_onnxruntime",
     "tracking.runtimes.on_openvino",
     "tracking.scoring.protocols",
-    "tracking.media.decoder",
     "tracking.store.shard",
 )
 _LIBRARIES = ("torch", "numpy", "opencv-python-headless", "decord2", "av")
@@ -37,7 +36,8 @@ class Tracked:
         modules = (f"{TRACKERS[tracker]}.{module}" for module in ("network", "tracker"))
         code = fingerprint.of_code(*_MODULES, *modules)
         libraries = list(map(metadata.version, _LIBRARIES))
-        folder = cache / fingerprint.of_value([tracker, settings.bundled(), weights, code, libraries, on_gpu])
+        device = on_gpu, on_gpu and runtimes.mixes_precision()
+        folder = cache / fingerprint.of_value([tracker, settings.bundled(), weights, code, libraries, device])
         folder.mkdir(parents=True, exist_ok=True)
         folder.touch()
         forget_unused(cache)

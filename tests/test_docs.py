@@ -65,9 +65,7 @@ def test_only_the_commands_that_serve_until_stopped_lack_json():
 def test_a_pages_commands_are_accepted_and_its_links_lead_somewhere(page, monkeypatch):
     monkeypatch.setenv("RAY_ADDRESS", "127.0.0.1:6379")
     for block in blocks(page, "sh"):
-        block = block.replace(
-            "siamese", "gfetrack"
-        )  # The guide's tracker is registered only in its own test.
+        block = block.replace("siamese", "gfetrack")  # That one is registered only in its own test.
         assert len(accepted(block)) >= len(re.findall("^trackpipe ", block, re.M))
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page

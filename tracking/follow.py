@@ -41,9 +41,7 @@ def write_tracks(
     lost = 0
     with ExitStack() as stack, ThreadPoolExecutor(1) as reader:
         enter = stack.enter_context
-        opening = reader.submit(
-            lambda: enter(footage.open(start))
-        )  # The decoder starts as the networks load.
+        opening = reader.submit(lambda: enter(footage.open(start)))  # It starts as the networks load.
         loaded, stream = runtimes.load(bundle, runtime=runtime), opening.result()
         if start >= stream.length:
             raise UserError(f"There is no frame {start}. Start on one from 0 to {stream.length - 1}.")

@@ -81,6 +81,7 @@ def unpack(file: Path, name: str, folder: Path, reach: Callable[[int], None]) ->
                 elif member.kind == "link":
                     links[place] = member
                 else:
+                    links.pop(place, None)  # The last member of a name wins.
                     _write(member, place, lambda: reach(data.tell()))
         _link(links, name, folder)
 

@@ -111,9 +111,7 @@ def _describe(dataset: Dataset, rows: list[Row]) -> dict[str, Any]:
             if fits:
                 shards[row["shard"]][use].append(row["row"])
     layout = LAYOUTS[dataset.layout]
-    if (
-        dataset.role != "test"
-    ):  # The benchmarks' rules reward absent frames, and don't add up across datasets.
+    if dataset.role != "test":  # The benchmarks' rules reward absent frames, and don't add up across sets.
         return {"weight": dataset.weight, "protocol": "clips", "benchmark_size": None, "shards": shards}
     scoring = {"protocol": layout.protocol, "benchmark_size": layout.size(dataset.split)}
     return {"weight": dataset.weight, **scoring, "shards": shards}

@@ -60,9 +60,7 @@ def written_since(root: Any, moment: float) -> list[str]:
         found = root.fs.find(root.path, detail=True).items()
         root.fs.invalidate_cache()
         keys = (key for key, file in found if file["LastModified"].timestamp() > moment)
-        return [
-            key.removeprefix(root.path).lstrip("/") for key in keys
-        ]  # A bucket's own path ends in a slash.
+        return [key.removeprefix(root.path).lstrip("/") for key in keys]  # A bucket's path ends in a slash.
     names = (name for name, size, _ in _states(root) if size >= 0)
     return [name for name in names if (root / name).stat().st_ctime > moment]
 
@@ -102,9 +100,8 @@ def _states(root: Any) -> Iterator[FileState]:
         for parent, folders, names in os.walk(root, followlinks=True):
             here = Path(parent).resolve()
             visible = sorted(name for name in folders if name[0] != ".")
-            folders[:] = [
-                name for name in visible if not here.is_relative_to((here / name).resolve())
-            ]  # Loops.
+            # A link to a folder above would loop.
+            folders[:] = [name for name in visible if not here.is_relative_to((here / name).resolve())]
             shown = sorted(name for name in names if name[0] != "." or name == _DVC_IGNORE)
             prefix = f"{parent}/"[len(str(root)) + 1 :]
             yield from (_local(f"{parent}/{name}", prefix + name) for name in shown)

@@ -5,7 +5,7 @@ import torch
 
 from benchmarks.stores import packed
 from tracking.datasets import generated
-from tracking.runtimes.on_torch import MIXED_PRECISION
+from tracking.runtimes import MIXED_PRECISION
 from tracking.sampling.mixture import Mixture, Source
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.workspace import datasets, params_file, pins
+from pipelines.workspace import datasets, fingerprint, params_file, pins
 from pipelines.workspace.params import Dataset
 from tracking.config import flattened
 from tracking.datasets import generated
@@ -41,6 +41,13 @@ def test_a_change_of_code_makes_only_its_stages_stale(tmp_path, file, addition, 
     with (tmp_path / file).open("a") as code:
         code.write(f"\n{addition}\n")
     assert {stage for stage, now in fingerprints().items() if now != before[stage]} == stale
+
+
+def test_the_code_of_a_store_includes_the_decoders_process(monkeypatch):
+    read, parse = [], fingerprint._parse
+    monkeypatch.setattr(fingerprint, "_parse", lambda module: read.append(module) or parse(module))
+    fingerprint.of_code("tracking.store.pack")
+    assert "tracking.media.decoder" in read
 
 
 def test_a_source_is_stale_when_it_changes_but_not_when_it_goes(workspace, clips, tmp_path):

@@ -2,12 +2,13 @@
 And PyTorch crashes in a process that has imported decord before it.
 
 Sent a path, it answers with a dict of `frames`, `fps` and `rotation`. Sent None, it answers with the next
-frame's shape, and then its bytes. A string in place of either is an error.
+frame's shape, and then its bytes. A string in place of either is an error. While it counts frames,
+it sends `...`.
 """
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ import decord
 import numpy as np
 
 _SLACK_SECONDS = 0.5
+_OPENING_PACKETS = 4
+_USUAL_FPS = 25
 LARGE_PIXELS = 1920 * 1088
 """decord decodes far ahead of a slow reader, which above this size takes gigabytes. PyAV doesn't."""
 _INDEXED = ("mov", "matroska", "avi")
@@ -31,51 +34,66 @@ def _shown(container: av.container.InputContainer) -> Any:
 class Survey(NamedTuple):
     frames: int
     """Those that a player shows. decord's own count misses a cut, and includes what an edit hides."""
+    fps: float
     rotation: int
     suits_decord: bool
 
 
-def survey(path: str) -> Survey:
+def survey(path: str, tick: Callable[[], None]) -> Survey:
     with av.open(path) as container:
         if not container.streams.video:
             raise ValueError("it has no video stream")
-        video, times, keyframes, end = _shown(container), list[int | None](), list[int](), 0.0
-        for packet in container.demux():
-            if packet.stream is video and packet.size:
-                if packet.is_corrupt:
-                    raise ValueError(f"it is cut off or damaged after {len(times)} frames")
-                if not packet.is_discard:
-                    keyframes += [len(times)] * packet.is_keyframe
-                    times.append(packet.pts)
-            if packet.pts is not None and packet.time_base:
-                end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-        claimed = (container.duration or 0) / av.time_base
-        if 0 < end < claimed - _SLACK_SECONDS:
-            raise ValueError(f"it is cut off at {end:.1f} s of the {claimed:.1f} s that its header claims")
+        video, frames = _shown(container), _count_packets(container)
+        fps = float(video.average_rate or video.guessed_rate or _USUAL_FPS)
         pixels = video.codec_context.width * video.codec_context.height if video.codec_context else 0
-        is_indexed = container.format.name.startswith(_INDEXED)
-    first = _first_frame(path)
-    orphans = _orphans(times, keyframes, first.pts if first else None)
-    suits_decord = is_indexed and pixels <= LARGE_PIXELS and not orphans
-    return Survey(len(times) - orphans, first.rotation if first else 0, suits_decord)
+        suits_decord = container.format.name.startswith(_INDEXED) and pixels <= LARGE_PIXELS
+    rotation, is_regular = _opening(path)
+    if not is_regular:
+        with av.open(path) as container:
+            frames = 0
+            for _ in container.decode(_shown(container)):
+                frames += 1
+                tick()
+    return Survey(frames, fps, rotation, suits_decord and is_regular)
 
 
-def _first_frame(path: str) -> av.VideoFrame | None:
-    """PyAV shows the rotation tag only on a decoded frame. A failure shows when the frames are read."""
-    with suppress(av.FFmpegError, StopIteration), av.open(path) as container:
-        return next(container.decode(_shown(container)))
-    return None
+def _count_packets(container: av.container.InputContainer) -> int:
+    video, count, end = _shown(container), 0, 0.0
+    for packet in container.demux():
+        if packet.stream is video and packet.size:
+            if packet.is_corrupt:
+                raise ValueError(f"it is cut off or damaged after {count} frames")
+            count += not packet.is_discard
+        if packet.pts is not None and packet.time_base:
+            end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+    claimed = (container.duration or 0) / av.time_base
+    if 0 < end < claimed - _SLACK_SECONDS:
+        raise ValueError(f"it is cut off at {end:.1f} s of the {claimed:.1f} s that its header claims")
+    return count
 
 
-def _orphans(times: list[int | None], keyframes: list[int], first_shown: int | None) -> int:
-    """A video that was cut without encoding may start with frames that refer to what was cut away."""
-    if not keyframes or first_shown is None or (first_key := times[keyframes[0]]) is None:
-        return 0
-    opening = times[: keyframes[1]] if keyframes[1:] else times
-    return sum(time is not None and time < min(first_key, first_shown) for time in opening)
+def _opening(path: str) -> tuple[int, bool]:
+    """The rotation tag, and whether each packet is a frame. A failure shows when the frames are read.
+
+    A packet may be one field of a frame. And a video that was cut without encoding may start with packets
+    that refer to what was cut away.
+    """
+    with suppress(av.FFmpegError), av.open(path) as container:
+        video, packets, frames = _shown(container), 0, list[av.VideoFrame]()
+        for packet in container.demux(video):
+            if packets == _OPENING_PACKETS or not packet.size:
+                break
+            packets += not packet.is_discard
+            frames += video.decode(packet)
+        frames += video.decode(None)
+        is_regular = len(frames) == packets and not any(frame.interlaced_frame for frame in frames)
+        return frames[0].rotation if frames else 0, is_regular
+    return 0, True
 
 
-def by_decord(reader: decord.VideoReader) -> Iterator[np.ndarray]:
+def by_decord(path: str) -> Iterator[np.ndarray]:
+    # With any other tolerance decord repeats a frame in place of one that it can't decode.
+    reader = decord.VideoReader(path, num_threads=1, fault_tol=0)
     while True:
         try:
             frame = reader.next().asnumpy()
@@ -86,19 +104,22 @@ def by_decord(reader: decord.VideoReader) -> Iterator[np.ndarray]:
 
 
 def by_pyav(path: str) -> Iterator[np.ndarray]:
+    """Like decord, it keeps the first frame's size if the video's changes."""
     with av.open(path) as container:
+        size: dict[str, int] = {}
         for frame in container.decode(_shown(container)):
-            yield np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), frame.rotation // 90))
+            size = size or {"width": frame.width, "height": frame.height}
+            picture = frame.to_ndarray(format="rgb24", **size)
+            yield np.ascontiguousarray(np.rot90(picture, frame.rotation // 90))
 
 
-def answers(path: str) -> Iterator[object]:
+def answers(path: str, tick: Callable[[], None] = lambda: None) -> Iterator[object]:
+    """`tick` is called for each frame that is decoded only to be counted."""
     frames, sent = 0, 0
     try:
-        frames, rotation, suits_decord = survey(path)
-        # With any other tolerance decord repeats a frame in place of one that it can't decode.
-        reader = decord.VideoReader(path, num_threads=1, fault_tol=0)
-        yield {"frames": frames, "fps": reader.get_avg_fps(), "rotation": rotation}
-        pictures = by_decord(reader) if suits_decord else by_pyav(path)
+        frames, fps, rotation, suits_decord = survey(path, tick)
+        yield {"frames": frames, "fps": fps, "rotation": rotation}
+        pictures = (by_decord if suits_decord else by_pyav)(path)
         while sent < frames:
             yield next(pictures)
             sent += 1
@@ -116,7 +137,7 @@ def serve(pipe: Connection) -> None:
     ready = None
     while True:
         if path := pipe.recv():
-            video = answers(path)
+            video = answers(path, lambda: pipe.send(...))
             ready = next(video)
         if isinstance(ready, np.ndarray):  # A pickle would copy it three more times.
             pipe.send(ready.shape)

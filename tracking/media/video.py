@@ -66,7 +66,9 @@ class _Decoder:
         self.healthy = False
         try:
             self._pipe.send(request)
-            answer = self._pipe.recv() if self._pipe.poll(DEADLINE_SECONDS) else "decoding it hangs"
+            answer: Any = ...
+            while answer is ...:
+                answer = self._pipe.recv() if self._pipe.poll(DEADLINE_SECONDS) else "decoding it hangs"
             if isinstance(answer, tuple):
                 answer = self._frame(answer)
         except (EOFError, OSError):

@@ -16,6 +16,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads it when it is im
 FOR_GRAPHS = ("openvino", "onnxruntime")
 """The faster one first. Each is a package, and has a module here."""
 RUNTIMES = (*FOR_GRAPHS, "torch")
+MIXED_PRECISION = "TRACKPIPE_MIXED_PRECISION"
 
 _NVIDIA_DEVICES = ("/dev/nvidiactl", "/dev/dxg")
 
@@ -50,6 +51,11 @@ def calibrated(tracker: Tracker, export: graphs.Export | None) -> Tracker:
 def runs_on_gpu(folder: Path) -> bool:
     """Whether `load` puts the bundle on one, unless it is told otherwise."""
     return _fastest(graphs.read(folder), None) == "torch" and _has_gpu()
+
+
+def mixes_precision() -> bool:
+    """Whether a GPU may run a tracker in bfloat16."""
+    return os.environ.get(MIXED_PRECISION) != "0"
 
 
 def installed() -> list[str]:

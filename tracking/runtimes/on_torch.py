@@ -1,6 +1,5 @@
 """A tracker's networks on PyTorch."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
@@ -10,12 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tracking import runtimes
 from tracking.boxes import Array
 from tracking.nn import replay
 from tracking.nn.precision import has_bfloat16
 from tracking.nn.replay import Tensors
-
-MIXED_PRECISION = "TRACKPIPE_MIXED_PRECISION"
 
 _FOR_LATER_CALLS = ("tracker.encode", "evaluator.describe")
 
@@ -48,8 +46,7 @@ class NetworkRun:
     def __init__(self, networks: nn.Module, device: torch.device) -> None:
         self._networks, self._device = networks.to(device).eval(), device
         self._replay = replay.Replayer(device) if replay.is_used(device) else None
-        is_wanted = device.type == "cuda" and os.environ.get(MIXED_PRECISION) != "0"
-        self.bfloat16 = is_wanted and has_bfloat16(device)
+        self.bfloat16 = device.type == "cuda" and runtimes.mixes_precision() and has_bfloat16(device)
         """For the tracker, as in training. The gate's cues are small differences, and stay in float32."""
 
     @torch.no_grad()  # Inference mode would spoil the random state that all recordings share.

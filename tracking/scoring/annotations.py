@@ -146,9 +146,7 @@ def _stated_sizes(folder: Folder, names: Collection[str]) -> Iterator[dict[str, 
         for file, pattern in _SIZE_FILES.items():
             if file in folder.files and (size := re.search(pattern, labelfile.text(folder.path / file))):
                 yield {"name": folder.name, **size.groupdict()}
-    elif not folder.name.startswith(
-        ("GOT-10k_Train_0", "GOT-10k_Test_0")
-    ):  # Slow to list, and not asked for.
+    elif not folder.name.startswith(("GOT-10k_Train_0", "GOT-10k_Test_0")):  # Slow to list, and not needed.
         if "sequences.tsv" in folder.files:
             yield from csv.DictReader(labelfile.names(folder.path / "sequences.tsv"), delimiter="\t")
         for name in folder.folders:

@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import av
 import numpy as np
 import pytest
@@ -64,14 +66,33 @@ def test_each_container_gives_every_frame_once_despite_b_frames(suffix, codec, t
     assert numbers(path) == list(range(60))
 
 
-@pytest.mark.parametrize("suffix", [".mkv", ".mp4", ".mts"])
-def test_a_video_cut_without_encoding_starts_where_a_player_starts_it(suffix, tmp_path):
+@pytest.mark.parametrize("suffix", [".avi", ".mkv", ".mp4", ".mts"])
+@pytest.mark.parametrize("from_zero", [False, True])
+def test_a_video_cut_without_encoding_starts_where_a_player_starts_it(suffix, from_zero, tmp_path):
     options = {"g": "12", "bf": "2", "x264-params": "open-gop=1:b-adapt=0:scenecut=0"}
     write_numbered(whole := tmp_path / f"whole{suffix}", "libx264", options)
     with av.open(whole) as source, av.open(cut := tmp_path / f"cut{suffix}", "w") as copy:
         stream = copy.add_stream_from_template(source.streams.video[0])
         packets = [packet for packet in source.demux() if packet.size]
-        for packet in packets[[at for at, one in enumerate(packets) if one.is_keyframe][2] :]:
-            packet.stream = stream
+        packets = packets[[at for at, one in enumerate(packets) if one.is_keyframe][2] :]
+        shift = from_zero * (packets[0].dts if suffix == ".avi" else packets[0].pts)
+        for packet in packets:
+            packet.stream, packet.pts, packet.dts = stream, packet.pts - shift, packet.dts - shift
             copy.mux(packet)
     assert numbers(cut) == list(range(24, 60))
+
+
+def test_a_video_whose_size_changes_keeps_its_first(tmp_path):
+    with av.open(path := tmp_path / "two sizes.mts", "w") as container:
+        stream = container.add_stream("libx264", 25, width=64, height=48)
+        for part, (width, height) in enumerate([(64, 48), (128, 96)]):
+            codec = av.CodecContext.create("libx264", "w")
+            codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
+            codec.time_base, codec.max_b_frames = Fraction(1, 25), 0
+            for number in range(10 * part, 10 * part + 11):
+                picture = av.VideoFrame.from_ndarray(np.zeros((height, width, 3), np.uint8))
+                picture.pts = number
+                for packet in codec.encode(picture if number < 10 * part + 10 else None):
+                    packet.stream = stream
+                    container.mux(packet)
+    assert frames(path).shape == (20, 48, 64, 3)
