@@ -1,4 +1,4 @@
-"""The commands that use the stack, on the demo's number of clips and on ten times as many.
+"""The commands that use the stack, on some generated clips and on ten times as many.
 
 Trainings have a few steps, since their time follows their settings and not the data's size.
 """
@@ -8,11 +8,12 @@ from pathlib import Path
 
 from benchmarks.commands import seconds
 from benchmarks.timing import Row
-from pipelines.demo import CLIPS
 from tracking.datasets import generated
 
+CLIPS, FRAMES = {"train": 12, "test": 3}, 50
+
 _LINES = {
-    "run": "run --set=trackers=gfetrack --set=gfetrack.training.steps=20",
+    "run": "run --set=trackers=gfetrack --set=gfetrack.training.steps=20 --set=split.val=0.3",
     "run with nothing to do": "run",
     "tune, 2 trials": "tune gfetrack --trials=2",
     "ablate, 1 variant and seed": "ablate gfetrack --variant=gfetrack.inference.window=0.1 --seeds=1",
@@ -30,8 +31,8 @@ _LINES = {
 def _timed(folder: Path, times: int) -> dict[str, float]:
     (workspace := folder / "workspace").mkdir(parents=True)
     seconds(workspace, "trackpipe", "init")
-    for seed, (role, (count, frames)) in enumerate(CLIPS.items()):
-        generated.write_clips(folder / role, times * count, frames, seed)
+    for seed, (role, count) in enumerate(CLIPS.items()):
+        generated.write_clips(folder / role, times * count, FRAMES, seed)
         seconds(workspace, "trackpipe", "data", "add", role, f"../{role}", f"--role={role}")
     return {name: seconds(workspace, "trackpipe", *line.split()) for name, line in _LINES.items()}
 
