@@ -32,7 +32,8 @@ with Footage.at(Path(sys.argv[2])).open() as stream:
 
 def seconds(folder: Path, program: str, *arguments: str) -> float:
     command, began = [str(Path(sys.executable).with_name(program)), *arguments], time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    if (done := subprocess.run(command, cwd=folder, capture_output=True, text=True)).returncode:
+        raise SystemExit(f"{program} {' '.join(arguments)} failed:\n{done.stdout}{done.stderr}")
     return time.perf_counter() - began
 
 
