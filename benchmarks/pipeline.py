@@ -12,8 +12,9 @@ from tracking.datasets import generated
 
 CLIPS, FRAMES = {"train": 6, "val": 3, "test": 2}, 50
 
+_NO_SHARES = "--set=split.val=0 --set=split.gate=0"
 _LINES = {
-    "run": "run --set=trackers=gfetrack --set=gfetrack.training.steps=20 --set=split.val=0 --set=split.gate=0",
+    "run": f"run --set=trackers=gfetrack --set=gfetrack.training.steps=20 {_NO_SHARES}",
     "run with nothing to do": "run",
     "tune, 2 trials": "tune gfetrack --trials=2",
     "ablate, 1 variant and seed": "ablate gfetrack --variant=gfetrack.inference.window=0.1 --seeds=1",
