@@ -29,8 +29,9 @@ READERS = {
     "zip": zips.read,
     "params": lambda file: params_file.read(Workspace(file.parent)).trackers,
 }
-resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
-resource.setrlimit(resource.RLIMIT_CPU, (40, 40))
+gigabytes, seconds = map(int, sys.argv[3:])
+resource.setrlimit(resource.RLIMIT_DATA, (gigabytes << 30,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (seconds,) * 2)
 try:
     print("read", len(READERS[sys.argv[1]](Path(sys.argv[2]))))
 except UserError as error:
@@ -65,6 +66,7 @@ CASES = {
     "settings at the limit": ("params", DATASET, EXCLUSION, params_file.MAX_BYTES // 41 - 9, b"", "read 2"),
     "too many settings": ("params", b"", b"#", params_file.MAX_BYTES + 1, b"", "too large"),
 }
+TIGHT = ("boxes at the limit", "too many rows", "one long row", "too many bytes")
 SLOW = (
     "boxes from a spreadsheet",
     "mot from a spreadsheet",
@@ -74,9 +76,10 @@ SLOW = (
 )
 
 
-def capped(reader, file):
+def capped(reader, file, tightly=False):
+    caps = ("1", "15") if tightly else ("2", "40")
     try:
-        return subprocess.check_output([sys.executable, "-c", CAPPED, reader, file], text=True)
+        return subprocess.check_output([sys.executable, "-c", CAPPED, reader, file, *caps], text=True)
     finally:
         file.unlink()
 
@@ -85,7 +88,7 @@ def capped(reader, file):
 def test_a_file(case, tmp_path):
     reader, start, piece, times, end, told = CASES[case]
     (file := tmp_path / "params.yaml").write_bytes(start + piece * times + end)
-    assert told in capped(reader, file)
+    assert told in capped(reader, file, case in TIGHT)
 
 
 @pytest.mark.parametrize(("more", "told"), [(0, "read 16"), (1, "unpacks to over")])

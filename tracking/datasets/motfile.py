@@ -15,6 +15,8 @@ from tracking.datasets import labelfile
 FRAME, ID, BOX, CONSIDERED, CLASS, VISIBILITY = 0, 1, slice(2, 6), 6, 7, 8
 
 _WIDTHS = range(6, 11)
+_LARGEST = 1e9
+"""Of a frame's number, or an id."""
 _NAMES = ("frame.*", ".*id", "(bb)?(x|left)", "(bb)?(y|top)", "(bb)?w(idth)?", "(bb)?h(eight)?")
 
 
@@ -31,7 +33,8 @@ def read(path: Path) -> Array:
 
 
 def _is_sound(rows: Array) -> bool:
-    return rows.shape[1] in _WIDTHS and bool((rows[:, :2] == np.round(rows[:, :2].clip(-1e9, 1e9))).all())
+    keys = rows[:, :2]
+    return rows.shape[1] in _WIDTHS and bool((keys == np.round(keys.clip(-_LARGEST, _LARGEST))).all())
 
 
 def _parse(lines: list[str]) -> Array:
@@ -44,7 +47,9 @@ def _parse(lines: list[str]) -> Array:
             continue
         with suppress(ValueError):
             row = [float(cell) if cell else math.nan for cell in cells]
-            is_sound = len(row) in _WIDTHS and row[FRAME].is_integer() and row[ID].is_integer()
+            is_sound = len(row) in _WIDTHS and all(
+                key.is_integer() and abs(key) <= _LARGEST for key in row[:2]
+            )
             if is_sound and len(row) == (width := width or len(row)):
                 rows.extend(row)
                 continue

@@ -57,7 +57,8 @@ def test_people_who_promote_at_once_take_turns(connect):
 def test_a_rollback_records_who_and_why_and_holds_until_it_is_released(connect, shell):
     promote(registry := connect(), 2)
     told = json.loads(shell.trackpipe("rollback", "fqtrack", "--why", "dérive", "--json").stdout)
-    assert (told["champion"], told["held"]) == (1, True) and "the champion again" in told["message"]
+    assert (told["champion"], told["held"]) == (1, True)
+    assert "fqtrack/1 is the champion again" in told["message"]
     promote(registry, 3)
     hold = registry.aliases("fqtrack").hold()
     assert hold.why == "dérive" and "@" in hold.who
