@@ -30,12 +30,12 @@ def opened(home: Workspace, trials: list[Trial]) -> Iterator[dict[Trial, Pipelin
     root = home.scratch / "trials"
     (root / ".dvc").mkdir(parents=True)
     (root / ".dvcignore").write_text(".trackpipe\n")
-    scanned = _scanned(home, trials)
+    scanned, variables = _scanned(home, trials), _own_variables(home)
     workspaces = {trial: Workspace(root / trial.key) for trial in trials}
     with open_repo(home.root) as own, ExitStack() as held:
         for trial, workspace in workspaces.items():
             _link_state(home, workspace)
-            _furnish(home, workspace, trial, scanned)
+            _furnish(home, workspace, trial, scanned, variables)
         config = {
             "core": {"no_scm": True, "site_cache_dir": str(root / ".dvc" / "site")},
             "cache": own.config["cache"] | {"dir": own.cache.local_cache_dir},
@@ -79,14 +79,16 @@ def _link_state(home: Workspace, workspace: Workspace) -> None:
         (workspace.state / name).symlink_to(home.state / name)
 
 
-def _furnish(home: Workspace, workspace: Workspace, trial: Trial, scanned: dict[str, Any]) -> None:
+def _furnish(
+    home: Workspace, workspace: Workspace, trial: Trial, scanned: dict[str, Any], variables: list[str]
+) -> None:
     """With the workspace's lock file and manifests, what is up to date there needs no run cache."""
     root = workspace.root
     records = (
         file(name) for name in trial.params.datasets for file in (manifests.file, sources.checksums_file)
     )
     (root / pins.NOTHING).touch()
-    for file in ("dvc.yaml", "params.yaml", "dvc.lock", *records, *_own_variables(home)):
+    for file in ("dvc.yaml", "params.yaml", "dvc.lock", *records, *variables):
         if (home.root / file).exists():
             (root / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(home.root / file, root / file)

@@ -71,8 +71,6 @@ def reproduce(reference: Reference, as_json: Json = False) -> None:
     from pipelines.reproduce import retraining
 
     outcome = retraining.reproduce(workspace, reference)
-    if as_json:
-        terminal.print_json(asdict(outcome))
-    else:
-        terminal.out.print(outcome.summary(), *(f"  {line}" for line in outcome.details), sep="\n")
+    details = (f"  {line}" for line in outcome.details)
+    terminal.print_result(as_json, asdict(outcome), outcome.summary(), *details)
     raise Exit(0 if outcome.matches else 1)

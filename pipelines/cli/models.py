@@ -100,9 +100,12 @@ def accept_labels(name: TrackerName, why: Why = "", as_json: Json = False) -> No
 def _print_standing(registry: Registry, name: str, message: str, as_json: bool) -> None:
     from pipelines.registry import CHAMPION
 
+    if not as_json:
+        terminal.out.print(message)
+        return
     aliases = registry.aliases(name)
-    standing = {"name": name, "champion": aliases.number(CHAMPION), "held": bool(aliases.hold())}
-    terminal.print_result(as_json, standing | {"message": message}, message)
+    champion, held = aliases.number(CHAMPION), bool(aliases.hold())
+    terminal.print_json({"name": name, "champion": champion, "held": held, "message": message})
 
 
 def open_registry() -> Registry:

@@ -45,8 +45,9 @@ def init(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path(), as_json: J
     from pipelines.workspace.create import create
 
     if is_new := not is_workspace(folder):
+        workspace = create(folder)
         told = (
-            f"Made a workspace in {create(folder).root}. There, add a dataset and train:\n"
+            f"Made a workspace in {workspace.root}. There, add a dataset and train:\n"
             f"  {_command()} data add clips FOLDER --role train\n  {_command()} run"
         )
     else:
@@ -82,13 +83,10 @@ def run(
         _run(workspace, stages or [], preset, settings or [], yes, as_json)
         return
     reasons = runs.dry_run(workspace, stages or [], preset, settings or [])
-    if as_json:
-        terminal.print_json({"stages": reasons})
-    elif reasons:
-        for name, reason in reasons.items():
-            terminal.out.print(f"{name}: {reason}")
-    else:
-        terminal.out.print("Nothing to run: every stage is up to date.")
+    lines = [f"{name}: {reason}" for name, reason in reasons.items()]
+    terminal.print_result(
+        as_json, {"stages": reasons}, *lines or ["Nothing to run: every stage is up to date."]
+    )
 
 
 def tick() -> None:

@@ -144,8 +144,9 @@ def _link(links: dict[Path, Member], name: str, folder: Path) -> None:
     for place, member in links.items():
         file: Path | None = place
         for _ in range(_MOST_HOPS):
-            if file in links:
-                file = folder / target if (target := inner_path(links[file].target)) else None
+            if file not in links:
+                break
+            file = folder / target if (target := inner_path(links[file].target)) else None
         if not file or not file.is_file():
             raise UserError(
                 f"{name} has a link, {member.name!r}, to something other than its files. {_BY_HAND}"
