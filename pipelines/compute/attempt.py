@@ -1,18 +1,16 @@
 """One go at a training on Ray Train, under a watchdog."""
 
 import logging
-import pickle
 import time
 from functools import partial
 
 import ray
 from ray.train import TrainingFailedError
-from ray.util.queue import Queue
 
 from pipelines import failures, terminal
-from pipelines.cluster import admission
 from pipelines.compute import news, worker
 from pipelines.compute.background import wait_for
+from pipelines.compute.mail import Mailbox
 from pipelines.compute.room import Waiting
 from pipelines.compute.trainer import Trainer
 from pipelines.compute.worker import Assignment
@@ -27,7 +25,7 @@ class Attempt:
     def __init__(self, job: Job, assignment: Assignment, first_step: int, prefix: str) -> None:
         """`prefix` goes before the metrics' names."""
         self._job, self._assignment, self._first_step, self._prefix = job, assignment, first_step, prefix
-        self._queue = Queue(actor_options={"num_cpus": 0, **admission.on(admission.own_node())})
+        self._mailbox = Mailbox()
         self._waiting = Waiting(job.name, assignment.share, job.params.compute)
         self._workers: list[news.Hello] = []
         self._heard, self._has_begun = time.monotonic(), False
@@ -36,7 +34,7 @@ class Attempt:
         self.fault = ""
 
     def run(self) -> None:
-        work = partial(worker.work, self._assignment, self._first_step, self._queue)
+        work = partial(worker.work, self._assignment, self._first_step, self._mailbox.put)
         trainer = Trainer(work, self._assignment.share, self._job.drafts)
         try:
             wait_for(trainer.fit, self._job.stop, self._watch)
@@ -45,11 +43,10 @@ class Attempt:
             self.fault = self.fault or f"a worker failed ({failures.last_line(error)})"
         finally:
             self._kill()
-            self._queue.shutdown(force=True)
 
     def _watch(self) -> None:
-        for message in self._queue.get_nowait_batch(self._queue.qsize()):
-            self._hear(pickle.loads(message))
+        for message in self._mailbox.take_all():
+            self._hear(message)
             self._heard = time.monotonic()
         minutes = max(self._job.params.compute.stall_minutes, 0 if self._has_begun else START_MINUTES)
         if not self._workers and self._waiting.for_room():

@@ -12,8 +12,6 @@ from typing import Any
 
 import ray
 import torch
-from ray import cloudpickle
-from ray.util.queue import Queue
 from safetensors.torch import load_file
 
 from pipelines import failures
@@ -59,12 +57,8 @@ class Assignment:
     guard: Callable[[], None]
 
 
-def work(assignment: Assignment, first_step: int, queue: Queue) -> None:
+def work(assignment: Assignment, first_step: int, tell: Callable[[object], None]) -> None:
     """Other errors than the user's end the worker, and the driver starts the training again."""
-
-    def tell(message: object) -> None:
-        queue.put(cloudpickle.dumps(message))  # Or the queue's process would import Ray Train to read it.
-
     node = admission.name_of(admission.own_node())
     tell(news.Hello(ray.get_runtime_context().current_actor, node))
     try:
