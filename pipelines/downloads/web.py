@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
+from typing import Any
 
 import httpx2
 
@@ -40,6 +41,18 @@ def read(url: str) -> tuple[bytes, str]:
     with explained(url):
         response = _client().get(url, timeout=TIMEOUT).raise_for_status()
     return response.content, str(response.url)
+
+
+def pages(url: str, headers: dict[str, str], remedy: str) -> Iterator[Any]:
+    """Each page's JSON. Only the query of a link to the next is used, so the headers stay with this host."""
+    address = httpx2.URL(url)
+    while True:
+        with explained(url, remedy):
+            response = _client().get(address, headers=headers, timeout=TIMEOUT).raise_for_status()
+        yield response.json()
+        if "next" not in response.links:
+            return
+        address = address.copy_with(query=httpx2.URL(response.links["next"]["url"]).query)
 
 
 def pull(url: str, transfer: Transfer) -> None:

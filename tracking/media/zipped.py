@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import sys
 import threading
 import zipfile
 import zlib
@@ -14,6 +15,12 @@ from tracking.errors import UserError
 from tracking.media import images
 
 MAX_IMAGE_BYTES = 256 << 20
+
+_DAMAGE = [zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, RuntimeError, ValueError]
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+
+    _DAMAGE.append(ZstdError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,13 +76,7 @@ _last = _LastZip()
 def _refusing_damage(file: Path | Member) -> Iterator[None]:
     try:
         yield
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        lzma.LZMAError,
-        EOFError,
-        KeyError,
-        RuntimeError,
-        ValueError,
-    ) as error:
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and str(error) != "Invalid data stream":  # That one is bzip2's.
+            raise
         raise UserError(f"{file} is corrupt or cut off ({error}). Download the zip again.") from error

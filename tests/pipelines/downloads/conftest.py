@@ -6,7 +6,7 @@ import huggingface_hub.constants  # noqa: F401  It reads HF_ENDPOINT once, which
 import pytest
 
 from pipelines.downloads import disk, fetching, retries
-from tests.pipelines.downloads.http_server import Server, zipped
+from tests.pipelines.downloads.http_server import Reply, Server, zipped
 
 
 @pytest.fixture(autouse=True)
@@ -70,19 +70,25 @@ def publish(server, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", server.url)
     monkeypatch.setenv("HF_TOKEN", "hf_secret")
 
-    def put(repo, files, revision=None):
+    def put(repo, files, revision=None, page=1000):
         commit = hashlib.sha1(repr(files).encode()).hexdigest()
-        siblings = []
+        tree = [{"type": "directory", "path": "train", "size": 0, "oid": commit}]
         for name, content in files.items():
             server.put(f"datasets/{repo}/resolve/{commit}/{name}", content)
-            siblings.append(
-                {"rfilename": name, "size": len(content), "blobId": hashlib.sha1(content).hexdigest()}
-            )
+            blob = hashlib.sha1(content).hexdigest()
+            tree.append({"type": "file", "path": name, "size": len(content), "oid": blob})
             if name.endswith(".zip"):
                 digest = hashlib.sha256(content).hexdigest()
-                siblings[-1]["lfs"] = {"size": len(content), "sha256": digest, "pointerSize": 130}
+                tree[-1]["lfs"] = {"size": len(content), "oid": digest, "pointerSize": 130}
+        listing = f"api/datasets/{repo}/tree/{commit}?recursive=true"
+        for at in range(0, len(tree), page):
+            link = {"Link": f'<{server.url}/moved/{listing}&cursor={at + page}>; rel="next"'}
+            reply = Reply(
+                200, link if at + page < len(tree) else {}, json.dumps(tree[at : at + page]).encode()
+            )
+            server.put(listing + f"&cursor={at}" * bool(at), reply)
         path = f"api/datasets/{repo}" + (f"/revision/{revision}" if revision else "")
-        server.put(path, json.dumps({"id": repo, "sha": commit, "siblings": siblings}).encode())
+        server.put(path, json.dumps({"id": repo, "sha": commit}).encode())
         return f"datasets/{repo}/resolve/{commit}"
 
     return put

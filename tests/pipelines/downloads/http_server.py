@@ -42,6 +42,7 @@ class Reply:
 
     status: int
     headers: dict = field(default_factory=dict)
+    body: bytes = b""
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Server:
 
     def __init__(self):
         self.files = {}
-        """By path: bytes, a Reply, or a list of those that is used up one by one, but for its last."""
+        """By path, with a query or for any: bytes, a Reply, or a list that is used up but for its last."""
         self.requests = []
         self.drop_after = None
         """Bytes of each body after which the connection is dropped."""
@@ -104,12 +105,13 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = Request(unquote(urlsplit(self.path).path)[1:], headers)
         server.requests.append(request)
-        content = server.files.get(request.path, Reply(404))
+        content = server.files.get(self.path[1:], server.files.get(request.path, Reply(404)))
         if isinstance(content, list):
             content = content.pop(0) if len(content) > 1 else content[0]
         with suppress(ConnectionError):
             if isinstance(content, Reply):
-                self._begin(content.status, content.headers | {"Content-Length": 0})
+                self._begin(content.status, content.headers | {"Content-Length": len(content.body)})
+                self.wfile.write(content.body)
             else:
                 self._send(server, request, content)
 

@@ -1,5 +1,6 @@
 import pytest
 
+from pipelines.downloads import hub
 from tests.pipelines.downloads.http_server import Reply, Server, zipped
 from tracking.errors import UserError
 
@@ -25,7 +26,16 @@ def test_a_repository_a_folder_or_a_file_is_fetched_once(fetch, server, publish,
     first, asked = fetch(f"hf://datasets/team/clips{path}"), len(server.requests)
     assert set(contents(first.root)) == expected
     assert fetch(f"hf://datasets/team/clips{path}", pinned=first.checksums) == first
-    assert len(server.requests) == asked == 1 + len(expected)
+    assert len(server.requests) == asked == 2 + len(expected)
+
+
+def test_a_listing_is_read_to_its_last_page_or_to_the_limit(fetch, publish, monkeypatch, tmp_path):
+    files = {f"{number}.txt": b"1" for number in range(7)}
+    publish("team/clips", files, page=3)
+    assert set(fetch("hf://datasets/team/clips").checksums) == set(files)
+    monkeypatch.setattr(hub, "MOST_FILES", 6)
+    with pytest.raises(UserError, match="has over 6 files"):
+        fetch("hf://datasets/team/clips", tmp_path / "again")
 
 
 def test_a_revision_is_heeded(fetch, publish, contents):
@@ -55,7 +65,7 @@ def test_the_hubs_checksum_is_checked_and_finished_parts_are_kept(fetch, server,
     assert REPO["train/a.zip"] not in contents(folder).values()
     server.requests.clear()
     assert contents(fetch("hf://datasets/team/clips").root)["train2/b/2.txt"] == b"2"
-    assert [request.path for request in server.requests[1:]] == [f"{place}/train2/b.zip"]
+    assert [request.path for request in server.requests[2:]] == [f"{place}/train2/b.zip"]
 
 
 def test_a_changed_pin_or_a_small_disk_is_seen_from_the_listing(fetch, server, publish, archive, free):
@@ -65,7 +75,7 @@ def test_a_changed_pin_or_a_small_disk_is_seen_from_the_listing(fetch, server, p
     free(800_000)
     with pytest.raises(UserError, match="The dataset needs at least 900"):
         fetch("hf://datasets/team/clips")
-    assert {request.path for request in server.requests} == {"api/datasets/team/clips"}
+    assert all(request.path.startswith("api/datasets/team/clips") for request in server.requests)
 
 
 def test_a_busy_hub_is_asked_again(fetch, server, publish):
