@@ -12,7 +12,7 @@ from pipelines import terminal
 from pipelines.services import environment, processes
 
 ON_ONE_CORE = ("feed", "ingest", "index", "growth", "scoring", "training", "paper", "small")
-ON_TWO_CORES = ("workers", "track", "commands", "pipeline")
+ON_TWO_CORES = ("workers", "track", "commands", "pipeline", "team")
 
 if __name__ == "__main__":
     environment.forget_team()

@@ -18,6 +18,8 @@ from benchmarks.untrained import write_accepting
 from tracking.datasets import generated
 
 TRACKED_FRAMES = 200
+SUBMITTED_FRAMES = 120
+"""In each sequence."""
 
 _API = """
 import sys, tracking
@@ -37,12 +39,33 @@ def seconds(folder: Path, program: str, *arguments: str) -> float:
     return time.perf_counter() - began
 
 
+def growth(one: dict[str, float], ten: dict[str, float]) -> Iterator[Row]:
+    for name, cost in ten.items():
+        yield f"{name}, s at 10 times the size", cost, "at the size", one[name]
+
+
+def _write_got10k(folder: Path, frames: int) -> None:
+    """The test split, with one picture for all its frames, and a tracker's results on it."""
+    generated.write_frames(folder / "picture", 1, seed=0)
+    [picture] = (folder / "picture").iterdir()
+    (folder / "theirs").mkdir()
+    for name in (f"GOT-10k_Test_{number:06}" for number in range(1, 181)):
+        (sequence := folder / "got10k" / name).mkdir(parents=True)
+        for frame in range(1, frames + 1):
+            (sequence / f"{frame:08}.jpg").symlink_to(picture)
+        (sequence / "groundtruth.txt").write_text("99,90,40,30\n")
+        (folder / "theirs" / f"{name}.txt").write_text("99,90,40,30\n" * frames)
+        (folder / "theirs" / f"{name}_time.txt").write_text("0.02\n" * frames)
+
+
 def _timed(folder: Path, clips: Path, times: int, bundle: Path, exported: Path) -> dict[str, float]:
     for copy in range(times):
         shutil.copytree(clips, folder / "clips" / str(copy))
     frames = generated.write_frames(folder / "frames", 25, seed=1)
     box = write_video(folder / "video.mp4", frames, times * TRACKED_FRAMES, (1280, 720))
     track = f"track ../video.mp4 --box={box} --out=boxes.csv"
+    _write_got10k(folder, times * SUBMITTED_FRAMES)
+    server = "--benchmark=got10k --dataset=../got10k"
     lines = {
         "--help": "run --help",
         "init": "init",
@@ -53,6 +76,8 @@ def _timed(folder: Path, clips: Path, times: int, bundle: Path, exported: Path) 
         "run --dry-run": "run --dry-run",
         "models": "models",
         "clean": "clean",
+        "submission pack": f"submission pack ../theirs {server} --out=upload.zip",
+        "submission check": f"submission check upload.zip {server}",
         "evaluate, int8": "evaluate ../clips --model=../exported --out=results",
         "track, PyTorch": f"{track} --model=../bundle",
         "track, int8": f"{track} --model=../exported",
@@ -73,6 +98,4 @@ def rows(folder: Path) -> Iterator[Row]:
     exported = write_exported(
         bundle, folder / "exported", generated.write_frames(folder / "clip", 25, seed=0)
     )
-    one, ten = (_timed(folder / str(times), clips, times, bundle, exported) for times in (1, 10))
-    for name, cost in ten.items():
-        yield f"{name}, s at 10 times the size", cost, "at the size", one[name]
+    return growth(*(_timed(folder / str(times), clips, times, bundle, exported) for times in (1, 10)))

@@ -6,15 +6,15 @@ Trainings have a few steps, since their time follows their settings and not the 
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.commands import seconds
+from benchmarks.commands import growth, seconds
 from benchmarks.timing import Row
-from tracking.datasets import generated
+from tracking.datasets import boxfile, generated
 
 CLIPS, FRAMES = {"train": 6, "val": 3, "test": 2}, 50
 
-_NO_SHARES = "--set=split.val=0 --set=split.gate=0"
+SHORT = "--set=trackers=gfetrack --set=gfetrack.training.steps=20 --set=split.val=0 --set=split.gate=0"
 _LINES = {
-    "run": f"run --set=trackers=gfetrack --set=gfetrack.training.steps=20 {_NO_SHARES}",
+    "run": f"run {SHORT}",
     "run with nothing to do": "run",
     "tune, 2 trials": "tune gfetrack --trials=2",
     "ablate, 1 variant and seed": "ablate gfetrack --variant=gfetrack.inference.window=0.1 --seeds=1",
@@ -22,23 +22,36 @@ _LINES = {
     "reproduce": "reproduce gfetrack",
     "score": "score --benchmark=clips --annotations=../test --results=results/gfetrack/test/test",
     "models": "models",
+    "run, after a change of inference": "run --set=gfetrack.inference.window=0.1",
+    "diff": "diff gfetrack/1 gfetrack/2",
+    "promote": "promote gfetrack/2",
+    "rollback": "rollback gfetrack",
+    "release": "release gfetrack",
+    "accept-labels, with none waiting": "accept-labels gfetrack",
     "history": "history gfetrack",
-    "diff": "diff gfetrack gfetrack/1",
-    "promote": "promote gfetrack/1",
+    "doctor": "doctor",
+    "data add, of OTB": "data add otb ../otb --role=test",
+    "paper, 5 trainings": "paper gfetrack --preset=small --set=gfetrack.training.steps=20",
     "clean": "clean",
 }
 
 
-def _timed(folder: Path, times: int) -> dict[str, float]:
+def make_workspace(folder: Path, times: int) -> Path:
     (workspace := folder / "workspace").mkdir(parents=True)
     seconds(workspace, "trackpipe", "init")
     for seed, (role, count) in enumerate(CLIPS.items()):
         generated.write_clips(folder / role, times * count, FRAMES, seed)
         seconds(workspace, "trackpipe", "data", "add", role, f"../{role}", f"--role={role}")
+    return workspace
+
+
+def _timed(folder: Path, times: int) -> dict[str, float]:
+    workspace = make_workspace(folder, times)
+    for number in range(times):
+        clip = generated.write_frames(folder / "otb" / f"Shape{number}" / "img", FRAMES, seed=900 + number)
+        boxfile.write(folder / "otb" / f"Shape{number}" / "groundtruth_rect.txt", clip.boxes + 1)
     return {name: seconds(workspace, "trackpipe", *line.split()) for name, line in _LINES.items()}
 
 
 def rows(folder: Path) -> Iterator[Row]:
-    one, ten = (_timed(folder / str(times), times) for times in (1, 10))
-    for name, cost in ten.items():
-        yield f"{name}, s at 10 times the size", cost, "at the size", one[name]
+    return growth(*(_timed(folder / str(times), times) for times in (1, 10)))

@@ -16,6 +16,7 @@ from packaging.utils import canonicalize_name
 
 from pipelines.workspace import git
 from tests.pipelines.conftest import Shell
+from tests.test_docs import blocks
 from tracking.datasets.generated import write_clips
 
 ROOT = Path(__file__).parents[2]
@@ -65,14 +66,21 @@ def test_a_third_tracker_is_trained_evaluated_registered_and_exported(site, clip
     assert json.loads(trackpipe("data", "add", "mine", clips, "--role=train", "--json"))["sequences"] == 3
     write_clips(tmp_path / "held out", count=1, frames=12, seed=1)
     trackpipe("data", "add", "other", tmp_path / "held out", "--role=val")
-    settings = ("trackers=siamese", "siamese.training.steps=2", "split={val: 0, gate: 0}")
-    ran = json.loads(trackpipe("run", "--json", *(f"--set={setting}" for setting in settings)))
+    run, export = (line.split()[1:] for line in blocks("docs/extending.md", "sh")[0].splitlines())
+    tiny = ("--set=siamese.training.steps=2", "--set=split={val: 0, gate: 0}")
+    ran = json.loads(trackpipe(*run, *tiny, "--json"))
     standing = ran["trackers"]["siamese"]
     assert (standing["version"], standing["alias"]) == ("siamese/1", "champion")
     assert "siamese" in Path(ran["report"]).read_text()
-    exported = json.loads(trackpipe("export", "siamese", "--out=exported", "--json"))
+    exported = json.loads(trackpipe(*export, "--json"))
     assert exported["validation"]["auc"]["float32"] == pytest.approx(
         standing["metrics"]["val"]["other"]["auc"], abs=0.02
     )
-    track = ("track", min(clips.glob("*.mp4")), "--box=99,90,40,30", "--model=exported", "--out=o.csv")
+    track = (
+        "track",
+        min(clips.glob("*.mp4")),
+        "--box=99,90,40,30",
+        "--model=exported/siamese",
+        "--out=o.csv",
+    )
     assert json.loads(trackpipe(*track, "--json"))["frames"] == 30

@@ -39,6 +39,14 @@ class Shell:
     def trackpipe(self, *arguments, **options):
         return self.run("trackpipe", *arguments, **options)
 
+    def follow(self, *examples, code=0, env=None):
+        """Runs lines from the docs, with the environment active. Returns all that they print."""
+        env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"} | (env or {})
+        script = ["bash", "-ec", "exec 2>&1\n" + "\n".join(examples)]
+        done = subprocess.run(script, cwd=self.folder, env=env, stdout=subprocess.PIPE, text=True)
+        assert done.returncode == code and "Traceback" not in done.stdout, done.stdout
+        return done.stdout
+
     def dvc(self, *arguments):
         return self.run("dvc", *arguments).stdout
 

@@ -6,6 +6,7 @@ import pytest
 
 from pipelines.team.settings import Settings
 from tests.pipelines.cluster.rig import Node, files_with
+from tests.test_docs import blocks
 
 pytestmark = pytest.mark.flow
 
@@ -60,6 +61,14 @@ def test_the_doctor_refuses_a_node_with_other_code_and_names_each_remedy(rig, sh
     assert "MLFLOW_TRACKING_PASSWORD" in faults["MLflow"] and "PREFECT_API_AUTH_STRING" in faults["Prefect"]
     assert "stale: its code differs in tracking/boxes.py" in refusal and "started" not in refusal
     assert "FAULT" not in rig.trackpipe("doctor").stdout
+
+
+@pytest.mark.slow
+def test_the_guide_to_a_cluster_runs_until_it_needs_gpus(rig, shell, clips):
+    shell.trackpipe("data", "add", "clips", clips, "--role", "train")
+    told = shell.follow(blocks("docs/cluster.md", "sh")[2], code=1, env=rig.variables)
+    assert "node second" in told and "FAULT" not in told
+    assert "fqtrack needs 4 workers with 1 CPU and a GPU each" in told
 
 
 def test_a_training_that_cant_fit_says_so_before_any_work(rig, unbroken):

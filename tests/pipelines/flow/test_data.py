@@ -17,6 +17,7 @@ from pipelines import manifests
 from pipelines.stages import ingest
 from pipelines.workspace import datasets, params_file
 from tests.pipelines.downloads.http_server import Server
+from tests.test_docs import blocks
 from tracking.datasets.generated import write_clips
 from tracking.errors import UserError
 
@@ -73,18 +74,14 @@ def test_a_bucket_and_a_download_train_from_a_store_on_s3(workspace, shell, s3, 
     write_clips(tmp_path / "test", count=1, frames=24, seed=1)
     s3.put(f"{tmp_path}/train/", f"{bucket}/clips/", recursive=True)
     archive = shutil.make_archive(tmp_path / "test", "zip", tmp_path / "test")
-    shell.dvc("remote", "add", "--default", "team", f"{bucket}/dvc")
+    remote, run = blocks("docs/stores.md", "sh")[0].splitlines()
+    shell.follow(remote.replace("s3://bucket/trackpipe", f"{bucket}/dvc"))
     shell.trackpipe("data", "add", "mine", f"{bucket}/clips", "--role", "train")
-    settings = [
-        "storage.place=remote",
-        "store.encoding=decoded",
-        "trackers=gfetrack",
-        "gfetrack.training.steps=4",
-    ]
+    settings = ["store.encoding=decoded", "trackers=gfetrack", "gfetrack.training.steps=4"]
     with Server() as web:
         url, web.drop_after = web.put("test.zip", Path(archive).read_bytes()), 20_000
         shell.trackpipe("data", "add", "theirs", url, "--role", "test", "--layout", "clips")
-        assert "fetch@theirs: done" in shell.trackpipe("run", *(f"--set={s}" for s in settings)).stderr
+        assert "fetch@theirs: done" in shell.follow(" --set ".join([run, *settings]))
     assert json.loads((workspace.root / "metrics/gfetrack.json").read_text())["test"]["theirs"]["auc"] > 0
     assert "sha256:" in (workspace.root / "data/checksums/theirs.json").read_text()
     shards = {

@@ -1,16 +1,15 @@
 """The docs' shell examples, as they are written, in a copy of the tiny workspace."""
 
-import os
 import re
 import shutil
-import subprocess
 
 import pytest
 
-from tests.pipelines.conftest import BIN
 from tests.pipelines.flow.conftest import TINY
+from tests.pipelines.flow.test_ablations import write_otb
 from tests.test_docs import blocks
-from tracking.datasets.generated import write_clips
+from tracking.datasets.generated import write_clips, write_frames
+from tracking.files import read_json
 
 pytestmark = [pytest.mark.flow, pytest.mark.slow]
 
@@ -21,14 +20,9 @@ def follow(copy, clips, tmp_path):
     shutil.copytree(clips, tmp_path / "clips")
     shutil.copyfile(min(clips.glob("*.mp4")), copy.folder / "walk.mp4")
 
-    def run(*examples):
+    def run(*examples, code=0):
         script = re.sub(r"steps=\d{3,}", "steps=7", "\n".join(examples).replace("~/", f"{tmp_path}/"))
-        env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
-        done = subprocess.run(
-            ["bash", "-ec", script], cwd=copy.folder, env=env, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        return copy.follow(script, code=code)
 
     return run
 
@@ -36,9 +30,9 @@ def follow(copy, clips, tmp_path):
 def test_the_guides_to_datasets_tracking_scoring_and_exporting(follow, copy, trained, tmp_path):
     shutil.copytree(trained.folder.parent / "test", tmp_path / "OTB100")
     [evaluate] = [line for line in blocks("docs/scoring.md", "sh")[0].splitlines() if " evaluate " in line]
-    # On weights of a few steps, int8 may well be refused.
-    export = [line for line in blocks("docs/export.md", "sh")[0].splitlines() if "--int8" not in line]
-    follow(blocks("docs/usage.md", "sh")[-1], evaluate, *export, blocks("docs/datasets.md", "sh")[0])
+    export = blocks("docs/export.md", "sh")[0]
+    follow(blocks("docs/usage.md", "sh")[-1], evaluate, export, blocks("docs/datasets.md", "sh")[0])
+    assert "int8" in read_json(copy.folder / "exported/fqtrack/export.json")["validation"]["auc"]
     for made in ("boxes.csv", "out.mp4", "exported/fqtrack/export.json", ".trackpipe/sheets/harbour.jpg"):
         assert (copy.folder / made).stat().st_size
 
@@ -46,8 +40,17 @@ def test_the_guides_to_datasets_tracking_scoring_and_exporting(follow, copy, tra
 def test_the_guides_to_running_tuning_and_ablating(follow):
     running, tuning, _ = blocks("docs/usage.md", "sh")
     ablating = blocks("docs/ablations.md", "sh")[0].strip() + " --seeds 1"
-    told = follow(tuning, ablating, running.replace("trackpipe run train@fqtrack", "#"))
+    told = follow(tuning, ablating, running)
     assert "The best of 25 settings" in told and "neither" in told and "gfetrack/2" in told
+
+
+def test_the_guide_to_reproducing_a_paper(follow, copy, tmp_path):
+    write_otb(tmp_path / "OTB100" / "Shape", write_frames(tmp_path / "frames", 12, seed=7))
+    add, dry_run, for_a_gpu, small = blocks("docs/ablations.md", "sh")[1].splitlines()
+    assert "train@fqtrack" in follow(add, dry_run)
+    assert "--yes" in follow(for_a_gpu, code=1)
+    told = follow(small.partition("#")[0] + "--set gfetrack.training.steps=2")
+    assert told.count("1 of 100 (partial)") >= 6 and "M5, none" in told
 
 
 def test_the_readmes_guide_to_your_own_video(follow, tmp_path):

@@ -18,6 +18,7 @@ import pytest
 from pipelines.team import Team
 from pipelines.team.launcher import SERVICES
 from pipelines.team.settings import USER, Settings
+from tests.test_docs import blocks
 
 pytestmark = pytest.mark.flow
 
@@ -115,7 +116,7 @@ def test_no_secret_is_in_a_log_or_in_any_arguments(team, secrets):
 
 
 @pytest.mark.slow
-def test_a_stop_leaves_no_process_and_a_start_finds_the_records(team_programs, tmp_path):
+def test_a_stop_leaves_no_process_and_a_start_finds_the_records(team_programs, shell_in, tmp_path):
     team = Team(tmp_path)
     password = team.configure(cpus=0, any_ports=True).secrets["mlflow"]
     try:
@@ -124,6 +125,10 @@ def test_a_stop_leaves_no_process_and_a_start_finds_the_records(team_programs, t
         started = processes(team)
         team.stop()
         assert len(started) > len(SERVICES) and not psutil.wait_procs(started, timeout=10)[1]
+        team.start(["postgres"])
+        assert "Updating database tables" in shell_in(tmp_path).follow(
+            blocks("docs/services.md", "sh")[1], env={"MLFLOW_LOGGING_LEVEL": "INFO"}
+        )
         team.start()
         found = json.loads(ask(team, "mlflow", RUNS, password)[1])["experiments"]
         assert "kept" in [experiment["name"] for experiment in found]
