@@ -66,7 +66,9 @@ class Execution:
                 raise
             except Exception as error:
                 logging.getLogger(__name__).exception("%s failed", step)
-                stop.request(StageFailed(f"{step} failed. {_cause(error)}"))
+                stop.request(
+                    StageFailed(f"{step} failed. {failures.of_user(error) or failures.unforeseen(error)}")
+                )
             stop.check()
         terminal.err.print(f"{step}: done in {terminal.duration(time.monotonic() - began)}")
 
@@ -83,10 +85,3 @@ class Execution:
         """Once the outputs are committed."""
         if self._trains:
             checkpoints.discard(self.job)
-
-
-def _cause(error: Exception) -> str:
-    unforeseen = (
-        f"{type(error).__name__}: {failures.last_line(error)}\nThe traceback is in {terminal.log_file}."
-    )
-    return failures.of_user(error) or unforeseen

@@ -4,6 +4,7 @@ import errno
 import os
 import textwrap
 
+from pipelines import terminal
 from tracking.errors import UserError
 
 _FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "database or disk is full")
@@ -37,3 +38,11 @@ def _is_light_install() -> bool:
 def last_line(error: BaseException) -> str:
     """Ray's errors hold the worker's whole traceback, which ends with the cause."""
     return textwrap.shorten(str(error).strip().rpartition("\n")[2], 240)
+
+
+def unforeseen(error: Exception) -> str:
+    place = f"in {terminal.log_file}" if terminal.log_file else "above"
+    return (
+        f"{type(error).__name__}: {last_line(error)}\n"
+        f"The traceback is {place}. If it names nothing that you can mend, report it as a fault in trackpipe."
+    )

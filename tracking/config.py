@@ -68,7 +68,7 @@ class Config(BaseModel):
         key = ".".join(map(str, problem["loc"]))
         if problem["type"] == "extra_forbidden":
             close = get_close_matches(key, list(flattened(cls().model_dump())), n=1)
-            return f"{key}: no such key" + (f"; did you mean {close[0]}?" if close else "")
+            return f"{key}: no such key" + (f"; did you mean {close[0]}?" if close else "; remove it")
         if problem["type"] == "value_error":
             return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
         if problem["type"] == "string_pattern_mismatch":

@@ -77,7 +77,6 @@ def _exit_code() -> int:
             terminal.err.print(f"Error: S3: {error}. Check AWS_ENDPOINT_URL and your AWS credentials.")
             return 1
         traceback.print_exc()
-        if terminal.log_file:
-            terminal.err.print(f"Error: {error!r}\nThe traceback is in {terminal.log_file}")
+        terminal.err.print(f"Error: {failures.unforeseen(error)}")
         return 1
     return 0

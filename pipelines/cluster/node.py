@@ -63,6 +63,7 @@ def _serve(address: str, offer: Offer, stop: Stop, is_head: bool, **place: Any) 
         shutil.rmtree(folder / "trackpipe-tmp", ignore_errors=True)
         (folder / "trackpipe-tmp").mkdir()
         os.environ.update({cluster.CACHE: str(folder), "TMPDIR": str(folder / "trackpipe-tmp")})
+        os.environ.update(ray_runtime.FOR_NODES)
         os.chdir(folder)
         params = RayParams(
             node_name=offer.name,

@@ -40,7 +40,8 @@ def train(job: Job, network: str, recipe: Recipe, weights: Path, turn: int = 0) 
         if restarts > job.params.compute.restarts:
             raise UserError(
                 f"It gave up because {attempt.fault}, and {restarts - 1} restarts (compute.restarts) brought "
-                f"no new checkpoint. {terminal.log_file} has the tracebacks."
+                f"no new checkpoint. {terminal.log_file} has the tracebacks. "
+                "Mend that and run again; it will resume."
             )
         terminal.err.print(f"{job.name}: restarting, because {attempt.fault}")
 

@@ -3,14 +3,10 @@
 Only folders and plain files are made, never a symbolic link, so no member can be led out of the folder.
 """
 
-import errno
-import lzma
 import os
 import tarfile
-import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from compression.zstd import ZstdError
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -19,6 +15,7 @@ from rich.filesize import decimal
 from pipelines.downloads import disk, members
 from pipelines.downloads.members import Member
 from pipelines.downloads.parts import inner_path
+from tracking.damage import is_damage
 from tracking.errors import UserError
 
 MOST_BYTES = 4 * 10**12
@@ -32,16 +29,6 @@ _CHUNK = 1 << 20
 _MOST_HOPS = 40
 _BLOCK = 4096
 """What a member takes on the disk beyond its size, at most."""
-_DAMAGE = (
-    zipfile.BadZipFile,
-    tarfile.TarError,
-    zlib.error,
-    lzma.LZMAError,
-    ZstdError,
-    EOFError,
-    OSError,
-    ValueError,
-)
 _BY_HAND = "If you trust it, unpack it yourself and add the folder."
 
 
@@ -92,9 +79,8 @@ def _explained(name: str) -> Iterator[None]:
         yield
     except NotImplementedError as error:
         raise UserError(f"{name} can't be unpacked: {error}. {_BY_HAND}") from error
-    except _DAMAGE as error:
-        # These are the disk's. Errors of gzip and bz2 have no number, and a wild seek gives EINVAL.
-        if isinstance(error, OSError) and (error.filename or error.errno not in (None, errno.EINVAL)):
+    except Exception as error:
+        if not is_damage(error):
             raise
         cause = str(error).partition("\n")[0].rstrip(":.") or "it ends early"
         raise BadFile(f"{name} is damaged or cut off ({cause}). Download it again.") from error

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
+from json import JSONDecodeError
 from typing import Any
 
 import httpx2
@@ -49,7 +50,8 @@ def pages(url: str, headers: dict[str, str], remedy: str) -> Iterator[Any]:
     while True:
         with explained(url, remedy):
             response = _client().get(address, headers=headers, timeout=TIMEOUT).raise_for_status()
-        yield response.json()
+            page = response.json()
+        yield page
         if "next" not in response.links:
             return
         address = address.copy_with(query=httpx2.URL(response.links["next"]["url"]).query)
@@ -125,6 +127,8 @@ def explained(url: str, remedy: str = "") -> Iterator[None]:
                 "set SSL_CERT_FILE to the file of its authority."
             ) from None
         raise Setback(str(error) or type(error).__name__) from None
+    except JSONDecodeError:
+        raise UserError(f"{shown} answers with a page, not data. Check HF_ENDPOINT and your proxy.") from None
     except ValueError as error:
         if "proxy URL" not in str(error):
             raise

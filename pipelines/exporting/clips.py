@@ -30,7 +30,7 @@ def for_export(int8: bool) -> tuple[list[Sequence], list[Sequence] | None]:
         if not found:
             raise UserError(
                 f"--int8 needs video with the role {role}, and the workspace's last split has none. "
-                f"Add some with `trackpipe data add --role {role}`, then `trackpipe run split`."
+                f"Run `trackpipe run split`, after `trackpipe data add --role {role}` if need be."
             )
     return held_out, calibration
 

@@ -34,4 +34,4 @@ def start(workspace: Workspace, port: int, stop: Stop) -> str:
         with suppress(OSError), urlopen(f"{url}/health", timeout=1):
             return url
         time.sleep(0.2)
-    raise UserError(f"MLflow's server didn't start. {terminal.log_file} says why.")
+    raise UserError(f"MLflow's server didn't start. Mend what {terminal.log_file} names, and try again.")

@@ -11,6 +11,7 @@ from urllib.request import urlopen
 
 from filelock import FileLock
 
+from pipelines import terminal
 from pipelines.services import ports, processes
 from tracking.errors import UserError
 
@@ -48,7 +49,7 @@ class PrefectServer:
             urlopen(f"{self.url}/api/health", timeout=START_SECONDS).close()
         except OSError as error:
             raise UserError(
-                f"Prefect's server didn't start ({error}). The log says why. Look in .trackpipe/ for it."
+                f"Prefect's server didn't start ({error}). Mend what {terminal.log_file} names."
             ) from error
         self._migrated.touch()
         self._starting.release()

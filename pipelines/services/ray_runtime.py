@@ -17,8 +17,8 @@ from pipelines.cluster import contact
 from pipelines.services import environment, processes
 
 OBJECT_STORE_BYTES = 1 << 30
-IDLE_SECONDS = 120
-"""A worker that has imported PyTorch waits this long for the next stage. Ray would end it after one."""
+FOR_NODES = {"RAY_idle_worker_killing_time_threshold_ms": "120000"}
+"""A worker that has imported PyTorch waits for the next stage. Ray would end it after a second."""
 
 _FOR_WORKERS = environment.QUIET | {
     "OPENCV_FOR_THREADS_NUM": "1",
@@ -58,7 +58,7 @@ def _start_own() -> None:
         os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN_PATH=str(state / "token"))
         # Workers that Ray starts ahead lack our variables, and it would wait for ever for one that dies.
         os.environ.update(RAY_enable_worker_prestart="0", RAY_prestart_worker_first_driver="0")
-        os.environ.update(RAY_idle_worker_killing_time_threshold_ms=str(1000 * IDLE_SECONDS))
+        os.environ.update(FOR_NODES)
         ray.init(
             address="local",
             include_dashboard=False,

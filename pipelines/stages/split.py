@@ -90,7 +90,8 @@ def _leaks(copies: list[Pair], datasets: dict[str, Dataset]) -> list[str]:
 
 def _problems(dealt: Dealt, trained: list[str]) -> list[str]:
     problems = [
-        f"{row['name']} in {name} can't be scored: it needs two boxes, the first within the frame."
+        f"{row['name']} in {name} can't be scored: it needs two boxes, the first within the frame. "
+        "Label it, or leave it out with `trackpipe data exclude`."
         for name, part in dealt["test"].items()
         for row in part
         if not row["scorable"]

@@ -147,7 +147,7 @@ class Team:
         lines = log.read_text(errors="replace").strip().splitlines() or ["its log is empty"]
         errors = [line for line in lines if re.search(r"^F\d{4} |FATAL|Error\b|ERROR|Exception:", line)]
         cause = re.sub("|".join(settings.secrets.values()), "***", (errors or lines)[-1].strip())
-        return UserError(f"{name} {what}: {cause}\nThe rest is in {log}")
+        return UserError(f"{name} {what}: {cause}\nThe rest is in {log}. Mend that, and try again.")
 
 
 def _chosen(names: Iterable[str]) -> list[str]:

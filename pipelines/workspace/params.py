@@ -57,7 +57,10 @@ class Dataset(Config):
     @classmethod
     def _holds_no_password(cls, source: str) -> str:
         if re.match(r"(https?|s3|hf)://[^/]*:[^/]*@", source):
-            raise ValueError("this address holds a password, and params.yaml goes into git and MLflow")
+            raise ValueError(
+                "this address holds a password, and params.yaml goes into git and MLflow; "
+                "use a signed URL, or download the file and add that"
+            )
         return source
 
     @field_validator("group_by")

@@ -55,7 +55,9 @@ class FQModel(Model):
         if self.fine_tune and any(size % STRIDE != 1 or size < 169 for size, _ in self.crops()):
             raise ValueError("InceptionV3's crop sizes must be 169, 177, 185 and so on")
         if self.fine_tune and self.head.kind == "mlp":
-            raise ValueError("the mlp head needs a grid that spans the crop, and InceptionV3's doesn't")
+            raise ValueError(
+                "the mlp head needs a grid that spans the crop, and InceptionV3's doesn't; use towers"
+            )
         if self.width % self.ema_groups:
             raise ValueError(f"width ({self.width}) must be a multiple of ema_groups ({self.ema_groups})")
         return self

@@ -1,8 +1,6 @@
 """Images that are read straight from a zip."""
 
 import io
-import lzma
-import sys
 import threading
 import zipfile
 import zlib
@@ -11,16 +9,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tracking.damage import is_damage
 from tracking.errors import UserError
 from tracking.media import images
 
 MAX_IMAGE_BYTES = 256 << 20
-
-_DAMAGE = [zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, RuntimeError, ValueError]
-if sys.version_info >= (3, 14):
-    from compression.zstd import ZstdError
-
-    _DAMAGE.append(ZstdError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +69,7 @@ _last = _LastZip()
 def _refusing_damage(file: Path | Member) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, OSError) as error:
-        if isinstance(error, OSError) and str(error) != "Invalid data stream":  # That one is bzip2's.
+    except Exception as error:
+        if not (is_damage(error) or isinstance(error, KeyError | RuntimeError)):  # A lost member, a password.
             raise
         raise UserError(f"{file} is corrupt or cut off ({error}). Download the zip again.") from error

@@ -26,7 +26,7 @@ def load(
 ) -> Tracker:
     name, settings = bundle.read(folder)
     export = graphs.read(folder)
-    runtime = runtime or _fastest(export, device)
+    runtime = runtime or _fastest(folder, export, device)
     _require(runtime, folder, export, device)
     if export and runtime != "torch":
         run = open_graphs(folder, export.graphs, runtime, threads)
@@ -50,7 +50,7 @@ def calibrated(tracker: Tracker, export: graphs.Export | None) -> Tracker:
 
 def runs_on_gpu(folder: Path) -> bool:
     """Whether `load` puts the bundle on one, unless it is told otherwise."""
-    return _fastest(graphs.read(folder), None) == "torch" and _has_gpu()
+    return _fastest(folder, graphs.read(folder), None) == "torch" and _has_gpu()
 
 
 def mixes_precision() -> bool:
@@ -72,10 +72,10 @@ def open_graphs(
     return graphs.GraphRun(folder, methods, lambda file: module.Session(file, threads))
 
 
-def _fastest(export: graphs.Export | None, device: str | None) -> str:
+def _fastest(folder: Path, export: graphs.Export | None, device: str | None) -> str:
     if not export or device not in (None, "cpu"):
         return "torch"
-    if device is None and export.precision == "float32" and _has_gpu():
+    if device is None and export.precision == "float32" and any(folder.glob("*.safetensors")) and _has_gpu():
         return "torch"
     return next(iter(installed()), "torch")
 

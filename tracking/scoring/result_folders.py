@@ -60,7 +60,7 @@ class ResultFolder:
                 for sequence, own in zip(sequences, runs, strict=True)
                 if len(own) < most
             ]
-        refuse(f"Can't use {self.path}. Each sequence needs a result, with one row for each frame", problems)
+        refuse(f"Can't use {self.path}. Give each sequence a result, with one row for each frame", problems)
         return runs
 
     def _runs(self, sequence: Sequence) -> Runs:
@@ -116,7 +116,11 @@ def _contents(path: Path) -> tuple[list[str], Callable[[str], str]]:
         return names, lambda name: labelfile.text(path / name)
     if not path.exists():
         raise UserError(f"{path} does not exist. Give a folder or a zip of result files.")
-    members = {name: data for name, data in zips.read(path).items() if name.lower().endswith(".txt")}
+    members = {
+        name: data
+        for name, data in zips.read(path).items()
+        if name.lower().endswith(".txt") and not name.startswith("__MACOSX/")
+    }
     if all(name.startswith(f"{path.stem}/") for name in members):  # Someone zipped the folder itself.
         members = {name.partition("/")[2]: data for name, data in members.items()}
     return list(members), lambda name: members[name].decode("utf-8-sig", errors="replace")

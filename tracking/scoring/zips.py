@@ -1,9 +1,9 @@
 """Zips of result files, which are small enough to hold in memory."""
 
 import zipfile
-import zlib
 from pathlib import Path
 
+from tracking.damage import is_damage
 from tracking.errors import UserError
 from tracking.files import replacing
 
@@ -18,7 +18,9 @@ def read(path: Path) -> dict[str, bytes]:
             if sum(member.file_size for member in members) > MAX_BYTES:
                 raise UserError(f"{path} unpacks to over {MAX_BYTES >> 30} GB. Put only result files in it.")
             return {member.filename: archive.read(member) for member in members}
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except Exception as error:
+        if not (is_damage(error) or isinstance(error, RuntimeError)):  # A password.
+            raise
         raise UserError(f"{path} can't be read as a zip: {error}. Pack it again.") from error
 
 

@@ -91,12 +91,14 @@ def test_a_busy_hub_is_asked_again(fetch, server, publish):
         ("hf://datasets/team/gated", "403 .*accept its terms"),
         ("hf://datasets/team/clips/absent", "no files at"),
         ("hf://datasets/team/odd", "outside its folder"),
+        ("hf://datasets/team/walled", "answers with a page"),
         ("hf://team/clips", "is a model, not a dataset"),
         ("hf://datasets/team", "Write hf://datasets/OWNER/NAME"),
     ],
 )
 def test_mistakes_are_explained(fetch, server, publish, source, message):
     publish("team/clips", REPO)
+    server.put("api/datasets/team/walled", b"<html>Log in</html>")
     publish("team/odd", {"../escaped.txt": b""})
     server.put(publish("team/gated", {"list.txt": b""}) + "/list.txt", Reply(403))
     with pytest.raises(UserError, match=message):

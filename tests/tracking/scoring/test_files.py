@@ -1,6 +1,7 @@
 """Annotations and result files, as the toolkits lay them out and spell them."""
 
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -25,6 +26,8 @@ def test_written_results_score_the_same_from_a_folder_or_a_zip(tmp_path, layout)
     filmed = Benchmark(protocol, layouts.read(tmp_path / "set", layout))
     filmed.write(tmp_path / "out", filmed.standing_still())
     shutil.make_archive(tmp_path / "out", "zip", tmp_path, "out")
+    with zipfile.ZipFile(tmp_path / "out.zip", "a") as archive:
+        archive.writestr("__MACOSX/out/._walk.txt", b"\0\5\26\7")  # Finder adds these.
     for results in (ResultFolder(tmp_path / name, protocol) for name in ("out", "out.zip")):
         labelled = annotations.read(tmp_path / "set", protocol, has_result=results.files)
         scores = labelled.score_runs(results.read(labelled.sequences))
