@@ -1,5 +1,6 @@
 PYTHON ?= python$(file < .python-version)
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install
 
 .PHONY: setup run test test-all test-faults quick test-paper test-gpu fuzz lint bench bench-gpu
 
@@ -51,5 +52,5 @@ bench-gpu: setup
 
 .venv/installed: pyproject.toml constraints.txt .venv/pyvenv.cfg
 	@echo "Installing into .venv. This takes a few minutes."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@

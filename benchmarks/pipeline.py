@@ -22,7 +22,7 @@ _LINES = {
     "reproduce": "reproduce gfetrack",
     "score": "score --benchmark=clips --annotations=../test --results=results/gfetrack/test/test",
     "models": "models",
-    "run, after a change of inference": "run --set=gfetrack.inference.window=0.1",
+    "run, which reuses that variant": "run --set=gfetrack.inference.window=0.1",
     "diff": "diff gfetrack/1 gfetrack/2",
     "promote": "promote gfetrack/2",
     "rollback": "rollback gfetrack",

@@ -17,7 +17,7 @@ from pipelines.workspace import git
 _LINES = {
     "services status": "services status",
     "services env": "services env",
-    "doctor": "doctor",
+    "doctor, with the services": "doctor",
     "schedule add": "schedule add --cron=@yearly",
     "schedule trigger, which trains": "schedule trigger --wait",
     "schedule trigger, with nothing new": "schedule trigger --wait",

@@ -10,6 +10,8 @@ from tracking import presets, trackers
 
 pytest_plugins = ["tests.pipelines.s3_server", "tests.pipelines.team_services"]
 
+COSTLY = ("trained", "story", "team", "exported", "report")
+
 environment.forget_team()
 environment.quieten()
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
@@ -24,9 +26,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture go to one process, so that it is made once."""
     for item in items:
-        for shared in [
-            name for name in ("trained", "story", "team", "exported") if name in item.fixturenames
-        ][:1]:
+        if shared := next((name for name in COSTLY if name in item.fixturenames), None):
             item.add_marker(pytest.mark.xdist_group(shared))
 
 
