@@ -10,7 +10,8 @@ from tracking import presets, trackers
 
 pytest_plugins = ["tests.pipelines.s3_server", "tests.pipelines.team_services"]
 
-COSTLY = ("trained", "story", "team", "exported", "report")
+COSTLY = ("story", "team", "trained", "exported", "report")
+LONGEST = {"story", "team", "trained"}
 
 environment.forget_team()
 environment.quieten()
@@ -24,7 +25,8 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a costly fixture go to one process, so that it is made once."""
+    """Tests that share a costly fixture go to one process, so that it is made once. The longest start first."""
+    items.sort(key=lambda item: LONGEST.isdisjoint(item.fixturenames))
     for item in items:
         if shared := next((name for name in COSTLY if name in item.fixturenames), None):
             item.add_marker(pytest.mark.xdist_group(shared))

@@ -19,9 +19,11 @@ def team_programs(require):
     )
 
 
-@pytest.fixture(scope="session")
-def team(team_programs, tmp_path_factory):
-    """All of them, running, with a Ray head of one CPU. A test that stops one starts it again."""
+def running_team(team_programs, tmp_path_factory):
+    """All of them, with a Ray head of one CPU. A test that stops one starts it again.
+
+    Idle, they take a fifth of a core, so each user makes this a fixture of its own scope.
+    """
     team = Team(tmp_path_factory.mktemp("team"))
     team.configure(cpus=1, any_ports=True)
     try:

@@ -8,6 +8,7 @@ from pipelines.services import mlflow_store
 from pipelines.workspace.create import create
 from tests.pipelines.cluster.rig import Node, Rig
 from tests.pipelines.flow.conftest import TINY
+from tests.pipelines.team_services import running_team
 from tracking import pretrained
 from tracking.config import Model
 from tracking.datasets.generated import write_clips
@@ -17,6 +18,8 @@ ON_TWO_NODES = [
     "gfetrack.training={steps: 140, batch: 5}",
     "compute={workers: {gfetrack: 3}, checkpoint_seconds: 0.5}",
 ]
+
+team = pytest.fixture(running_team, scope="package", name="team")
 
 
 @pytest.fixture(scope="package")

@@ -74,7 +74,8 @@ def test_a_killed_run_is_settled_by_the_next(copy, mlflow_of, survivors):
     assert not alive
 
 
-@pytest.mark.parametrize("full", [".trackpipe/checkpoints", pytest.param(".", marks=pytest.mark.matrix)])
+@pytest.mark.matrix
+@pytest.mark.parametrize("full", [".trackpipe/checkpoints", "."])
 def test_a_full_disk_is_named_and_the_run_resumes_once_there_is_room(copy, tmp_path, full):
     """A small file system in memory stands in for the folder, and fills up once there is a checkpoint."""
     script = f"""

@@ -20,10 +20,12 @@ from pipelines.registry.versions import Registry
 from pipelines.schedule.deployments import Schedules
 from pipelines.workspace import Workspace, git, params_file
 from tests.pipelines.cluster.rig import until
+from tests.pipelines.team_services import running_team
 from tracking.datasets import boxfile, layouts
 from tracking.datasets.generated import write_frames
 
 pytestmark = pytest.mark.flow
+team = pytest.fixture(running_team, scope="module", name="team")
 
 GUIDE = re.findall(r"```sh\n(.*?)```", (Path(__file__).parents[3] / "docs/retraining.md").read_text(), re.S)
 STEPS, FRAMES = 40, 10
