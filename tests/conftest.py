@@ -25,7 +25,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a costly fixture go to one process, so that it is made once. The longest start first."""
+    """Tests that share a costly fixture go to one process, so that it is made once. Long ones lead."""
     items.sort(key=lambda item: LONGEST.isdisjoint(item.fixturenames))
     for item in items:
         if shared := next((name for name in COSTLY if name in item.fixturenames), None):

@@ -18,11 +18,9 @@ import pytest
 from pipelines.team import Team
 from pipelines.team.launcher import SERVICES
 from pipelines.team.settings import USER, Settings
-from tests.pipelines.team_services import running_team
 from tests.test_docs import blocks
 
 pytestmark = pytest.mark.flow
-team = pytest.fixture(running_team, scope="module", name="team")
 
 RUNS = "/api/2.0/mlflow/experiments/search?max_results=1000"
 ARTIFACTS = "/api/2.0/mlflow-artifacts/artifacts"
