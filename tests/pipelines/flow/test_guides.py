@@ -50,7 +50,7 @@ def test_the_guide_to_reproducing_a_paper(follow, copy, tmp_path):
     assert "train@fqtrack" in follow(add, dry_run)
     assert "--yes" in follow(for_a_gpu, code=1)
     told = follow(small.partition("#")[0] + "--set gfetrack.training.steps=2")
-    assert told.count("1 of 100 (partial)") >= 6 and "M5, none" in told
+    assert re.findall(r"^M(\d), .* auc +0\.\d+ +0\.\d+ ", told, re.M) == list("12345")
 
 
 def test_the_readmes_guide_to_your_own_video(follow, tmp_path):
