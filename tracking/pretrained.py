@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import constants, hf_hub_download
 
 from tracking.errors import UserError
 
 _FILE = "model.safetensors"
+_LONGEST_WAIT = 86400
+"""Seconds. People write more for "never", and httpx2 overflows on a wait of over 24 days."""
 _lent: dict[str, Path] = {}
 
 
@@ -29,6 +31,7 @@ def weights(backbone: str) -> Path:
     address = (f"timm/{backbone}", _FILE)
     with suppress(FileNotFoundError):
         return Path(hf_hub_download(*address, local_files_only=True))
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
     try:
         return Path(hf_hub_download(*address))
     except Exception as error:
