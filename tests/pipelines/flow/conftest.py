@@ -1,8 +1,14 @@
 """One tiny run of the whole flow, on the real stack, which the tests here examine or copy."""
 
+import os
+import re
 import shutil
+import signal
 import subprocess
+import threading
+import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -31,10 +37,23 @@ OWN_ERRORS = ["sh", "-c", 'exec "$@" 2>&3 3>&-', "-"]
 SOCKET_CALLS = "trace=bind,connect,sendto"
 
 
+def end_stuck_tracers():
+    """Having failed, strace can also deadlock, and the command that has exited is then never reaped."""
+    while True:
+        time.sleep(2)
+        for child in psutil.Process().children():
+            with suppress(OSError, psutil.Error):
+                if child.status() == psutil.STATUS_ZOMBIE:  # It may have let go of all but one thread.
+                    threads = (file.read_text() for file in Path(f"/proc/{child.pid}/task").glob("*/status"))
+                    for tracer in set(re.findall(r"TracerPid:\t([1-9]\d*)", "".join(threads))):
+                        os.kill(int(tracer), signal.SIGKILL)
+
+
 @pytest.fixture(scope="session")
 def watched():
     """Gives a command's prefix that cuts it off the network and logs its socket calls, where that works."""
     pretrained.weights(Model().backbone)
+    threading.Thread(target=end_stuck_tracers, daemon=True).start()
 
     def prefix(log):
         return [*LOOPBACK_ONLY, *STRACE, "-e", SOCKET_CALLS, "-o", log, *OWN_ERRORS]
