@@ -32,7 +32,7 @@ PORTS = {
 }
 SECRETS = ("postgres", "s3", "mlflow", "mlflow_session", "prefect", "ray")
 # Above Ray's workers and below the ports of outgoing connections, which would take a stopped service's.
-_SPARE_PORTS = range(20000, 32768)
+SPARE_PORTS = range(20000, 32768)
 
 
 def _new_secrets() -> dict[str, str]:
@@ -111,7 +111,7 @@ class Settings:
 
 def free_ports() -> dict[str, int]:
     """A port for each name. Drawn at random, so that launchers side by side don't choose alike."""
-    candidates = random.SystemRandom().sample(_SPARE_PORTS, len(_SPARE_PORTS))
+    candidates = random.SystemRandom().sample(SPARE_PORTS, len(SPARE_PORTS))
     return dict(zip(PORTS, islice(filter(_is_free, candidates), len(PORTS)), strict=True))
 
 

@@ -8,7 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.team import Team
+from pipelines.team import Team, settings
+
+# Each of pytest's processes has its own ports, or one in a hundred pairs of teams would draw the same.
+if worker := os.environ.get("PYTEST_XDIST_WORKER"):
+    first, step = int(worker.removeprefix("gw")), int(os.environ["PYTEST_XDIST_WORKER_COUNT"])
+    settings.SPARE_PORTS = settings.SPARE_PORTS[first::step]
 
 
 @pytest.fixture(scope="session")
