@@ -49,6 +49,9 @@ def run(project: str, executor: Executor, agenda: Agenda, slots: int, parent_run
 
     try:
         pipeline()
+    except Exception:
+        stop.check()  # On a full disk Prefect fails to record the cause, and raises its own error instead.
+        raise
     finally:
         stop.on_signals()
         EventsWorker.drain_all()  # The states of tasks reach the server as events.

@@ -2,6 +2,7 @@
 
 import signal
 import traceback
+from contextlib import suppress
 from typing import NoReturn
 
 import typer
@@ -76,7 +77,8 @@ def _exit_code() -> int:
         if type(error).__module__.startswith("botocore"):  # By name, because importing it is slow.
             terminal.err.print(f"Error: S3: {error}. Check AWS_ENDPOINT_URL and your AWS credentials.")
             return 1
-        traceback.print_exc()
+        with suppress(OSError):  # The log's disk may be full.
+            traceback.print_exc()
         terminal.err.print(f"Error: {failures.unforeseen(error)}")
         return 1
     return 0
