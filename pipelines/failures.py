@@ -2,12 +2,15 @@
 
 import errno
 import os
+import shutil
 import textwrap
+from contextlib import suppress
 
 from pipelines import terminal
 from tracking.errors import UserError
 
 _FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "database or disk is full")
+_MAKE_ROOM = "Make room and run again; finished work and checkpoints are kept."
 
 
 def of_user(error: BaseException, machine: str = "this machine") -> str | None:
@@ -16,10 +19,7 @@ def of_user(error: BaseException, machine: str = "this machine") -> str | None:
     while cause:  # By its text, as Arrow, SQLite and Ray each have an exception of their own for it.
         if any(sign in str(cause) for sign in _FULL):
             file = f", at {cause.filename}" if isinstance(cause, OSError) and cause.filename else ""
-            return (
-                f"A disk is full on {machine}{file}. Make room and run again; "
-                "finished work and checkpoints are kept."
-            )
+            return f"A disk is full on {machine}{file}. {_MAKE_ROOM}"
         cause = cause.__cause__ or cause.__context__
     if isinstance(error, ModuleNotFoundError) and _is_light_install():
         return (
@@ -41,6 +41,10 @@ def last_line(error: BaseException) -> str:
 
 
 def unforeseen(error: Exception) -> str:
+    """On a full disk, SQLite and Prefect also fail in ways that don't say so."""
+    with suppress(OSError):
+        if terminal.log_file and shutil.disk_usage(terminal.log_file).free < 1 << 20:
+            return f"A disk is full on this machine, at {terminal.log_file.parent}. {_MAKE_ROOM}"
     place = f"in {terminal.log_file}" if terminal.log_file else "above"
     return (
         f"{type(error).__name__}: {last_line(error)}\n"
