@@ -10,7 +10,6 @@ from pipelines import terminal
 from tracking.errors import UserError
 
 _FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "database or disk is full")
-_MAKE_ROOM = "Make room and run again; finished work and checkpoints are kept."
 
 
 def of_user(error: BaseException, machine: str = "this machine") -> str | None:
@@ -18,8 +17,7 @@ def of_user(error: BaseException, machine: str = "this machine") -> str | None:
     cause: BaseException | None = error
     while cause:  # By its text, as Arrow, SQLite and Ray each have an exception of their own for it.
         if any(sign in str(cause) for sign in _FULL):
-            file = f", at {cause.filename}" if isinstance(cause, OSError) and cause.filename else ""
-            return f"A disk is full on {machine}{file}. {_MAKE_ROOM}"
+            return _full_disk(machine, cause.filename if isinstance(cause, OSError) else None)
         cause = cause.__cause__ or cause.__context__
     if isinstance(error, ModuleNotFoundError) and _is_light_install():
         return (
@@ -27,6 +25,11 @@ def of_user(error: BaseException, machine: str = "this machine") -> str | None:
             "Install the full trackpipe for the rest."
         )
     return str(error) if isinstance(error, UserError) else None
+
+
+def _full_disk(machine: str, path: object) -> str:
+    place = f"{machine}, at {path}" if path else machine
+    return f"A disk is full on {place}. Make room and run again; finished work and checkpoints are kept."
 
 
 def _is_light_install() -> bool:
@@ -44,7 +47,7 @@ def unforeseen(error: Exception) -> str:
     """On a full disk, SQLite and Prefect also fail in ways that don't say so."""
     with suppress(OSError):
         if terminal.log_file and shutil.disk_usage(terminal.log_file).free < 1 << 20:
-            return f"A disk is full on this machine, at {terminal.log_file.parent}. {_MAKE_ROOM}"
+            return _full_disk("this machine", terminal.log_file.parent)
     place = f"in {terminal.log_file}" if terminal.log_file else "above"
     return (
         f"{type(error).__name__}: {last_line(error)}\n"

@@ -56,6 +56,11 @@ def shell_in():
     return Shell
 
 
+@pytest.fixture(scope="session")
+def user_namespaces(require):
+    require(not subprocess.run(["unshare", "-rm", "true"]).returncode, "needs Linux's user namespaces")
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return create(tmp_path / "workspace")

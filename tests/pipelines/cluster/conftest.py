@@ -1,7 +1,5 @@
 """One tiny training on two nodes, which the tests here examine or repeat."""
 
-import subprocess
-
 import pytest
 
 from pipelines.services import mlflow_store
@@ -23,8 +21,7 @@ team = pytest.fixture(running_team, scope="package", name="team")
 
 
 @pytest.fixture(scope="package")
-def rig(team, shell_in, require, tmp_path_factory):
-    require(not subprocess.run(["unshare", "-rm", "true"]).returncode, "needs Linux's user namespaces")
+def rig(team, shell_in, user_namespaces, tmp_path_factory):
     pretrained.weights(Model().backbone)
     base = tmp_path_factory.mktemp("driver")
     workspace = create(base / "fleet")
