@@ -1,9 +1,10 @@
-"""The commands that start no service, and the Python API, on a dataset and on one ten times its size.
+"""The commands that need no trained workspace, and the Python API, on a dataset and on ten times as much.
 
 TRACKPIPE_CLIPS names a folder of videos with their boxes. Without it the clips are generated.
 """
 
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,8 @@ from benchmarks.exported import write_exported
 from benchmarks.timing import Row
 from benchmarks.track import write_video
 from benchmarks.untrained import write_accepting
-from tracking.datasets import generated
+from pipelines.team.settings import free_ports
+from tracking.datasets import generated, layouts
 
 TRACKED_FRAMES = 200
 SUBMITTED_FRAMES = 120
@@ -37,6 +39,16 @@ def seconds(folder: Path, program: str, *arguments: str) -> float:
     if (done := subprocess.run(command, cwd=folder, capture_output=True, text=True)).returncode:
         raise SystemExit(f"{program} {' '.join(arguments)} failed:\n{done.stdout}{done.stderr}")
     return time.perf_counter() - began
+
+
+def seconds_to_serve(folder: Path, *arguments: str, **variables: str) -> float:
+    """Until a command that serves for ever prints its first result."""
+    command, began = [sys.executable, "-m", "pipelines", *arguments], time.perf_counter()
+    with subprocess.Popen(command, cwd=folder, env=os.environ | variables, stdout=subprocess.PIPE) as server:
+        if not (server.stdout and server.stdout.readline()):
+            raise SystemExit(f"trackpipe {' '.join(arguments)} failed.")
+        server.terminate()
+        return time.perf_counter() - began
 
 
 def growth(one: dict[str, float], ten: dict[str, float]) -> Iterator[Row]:
@@ -78,6 +90,8 @@ def _timed(folder: Path, clips: Path, times: int, bundle: Path, exported: Path) 
         "clean": "clean",
         "submission pack": f"submission pack ../theirs {server} --out=upload.zip",
         "submission check": f"submission check upload.zip {server}",
+        "data exclude": f"data exclude mine 0/{layouts.read(clips, 'clips')[0].name}",
+        "data remove": "data remove mine",
         "evaluate, int8": "evaluate ../clips --model=../exported --out=results",
         "track, PyTorch": f"{track} --model=../bundle",
         "track, int8": f"{track} --model=../exported",
@@ -87,7 +101,14 @@ def _timed(folder: Path, clips: Path, times: int, bundle: Path, exported: Path) 
     (folder / "exported").symlink_to(exported)
     (workspace := folder / "workspace").mkdir()
     found = {name: seconds(workspace, "trackpipe", *line.split()) for name, line in lines.items()}
-    return found | {"Python API, int8": seconds(folder, "python", "-c", _API, "exported", "video.mp4")}
+    ports = free_ports()
+    ui = ("ui", f"--mlflow-port={ports['mlflow']}", f"--prefect-port={ports['prefect']}")
+    head = ("cluster", "head", f"--port={ports['ray']}", "--folder=node")
+    return found | {
+        "Python API, int8": seconds(folder, "python", "-c", _API, "exported", "video.mp4"),
+        "ui": seconds_to_serve(workspace, *ui),
+        "cluster head": seconds_to_serve(folder, *head, RAY_AUTH_TOKEN=secrets.token_hex(32)),
+    }
 
 
 def rows(folder: Path) -> Iterator[Row]:

@@ -1,14 +1,11 @@
 """A team's commands, with the real services, on the clips of `pipeline` and on ten times as many."""
 
 import os
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.commands import growth, seconds
+from benchmarks.commands import growth, seconds, seconds_to_serve
 from benchmarks.pipeline import SHORT, make_workspace
 from benchmarks.timing import Row
 from pipelines.team import Team
@@ -36,7 +33,7 @@ def _timed(folder: Path, times: int) -> dict[str, float]:
         with mock.patch.dict(os.environ, team.variables()):
             _commit(workspace)
             found |= {name: seconds(workspace, "trackpipe", *line.split()) for name, line in _LINES.items()}
-            found["cluster join"] = _joining(folder / "node")
+            found["cluster join"] = seconds_to_serve(folder, "cluster", "join", "--folder=node")
         return found | {"services stop": seconds(workspace, "trackpipe", "services", "stop")}
     finally:
         team.stop()
@@ -47,17 +44,6 @@ def _commit(workspace: Path) -> None:
     seconds(workspace, "trackpipe", "run", "split", "--set=intake.settle_minutes=0", *SHORT.split())
     git.run(workspace, "add", ".")
     git.run(workspace, "-c", "user.name=bench", "-c", "user.email=bench@localhost", "commit", "-m", "Start")
-
-
-def _joining(folder: Path) -> float:
-    """Until the node says that it is one."""
-    command = [sys.executable, "-m", "pipelines", "cluster", "join", f"--folder={folder}"]
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as node:
-        if not (node.stdout and node.stdout.readline()):
-            raise SystemExit("The node didn't join.")
-        node.terminate()
-        return time.perf_counter() - began
 
 
 def rows(folder: Path) -> Iterator[Row]:
